@@ -1,0 +1,12 @@
+/* Sill: an embedded state store for stream engines. Start with sill/common.h for the conventions,
+ * then sill/store.h. */
+#ifndef SILL_H
+#define SILL_H
+
+#include "sill/checkpoint.h"
+#include "sill/common.h"
+#include "sill/scan.h"
+#include "sill/store.h"
+#include "sill/table.h"
+
+#endif

@@ -1,0 +1,85 @@
+/* What every part of the API shares.
+ *
+ * Errors     A call returns a sill_status. If that is a failure and `error` is not NULL, the call
+ *            also says there what went wrong. The library never prints, exits or aborts on input.
+ * Ownership  Arguments are borrowed for the call only, unless it says otherwise. Results are
+ *            copied into the caller's sill_buffer; no pointer into the store is ever handed out.
+ * Threads    Any thread may use any handle, at the same time as others, except to close it.
+ * Structs    Start one that has a `struct_size` from its _INIT macro. Such structs grow only at
+ *            the end, zero means the default, and unknown flags give SILL_INVALID. */
+#ifndef SILL_COMMON_H
+#define SILL_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SILL_API __attribute__((visibility("default")))
+
+#define SILL_VERSION "0.1.0"
+
+/* Limits. Going past one gives SILL_LIMIT and a message that names it. A list has no limit. */
+#define SILL_KEY_SIZE_MAX ((size_t)1 << 20)       /* A key, and also a field. */
+#define SILL_VALUE_SIZE_MAX ((size_t)256 << 20)   /* A value or one item of a list. */
+#define SILL_METADATA_SIZE_MAX ((size_t)16 << 20) /* Of a checkpoint, and of a table. */
+#define SILL_NAME_SIZE_MAX ((size_t)1024)         /* Of a table or a combiner. */
+#define SILL_GROUPS_MAX 32768U
+#define SILL_TABLES_MAX 4096U
+#define SILL_WORKERS_MAX 64U
+#define SILL_MEMORY_BYTES_MIN ((uint64_t)1 << 20)
+
+/* Positive values are answers, negative ones are failures. The numbers never change. */
+typedef enum sill_status {
+    SILL_OK = 0,
+    SILL_NOT_FOUND = 1, /* No such entry, table, checkpoint or store. */
+    SILL_EXISTS = 2,    /* A put-if-absent met an entry and left it alone. */
+    SILL_EXPIRED = 3,   /* A write below the table's purge horizon was dropped. */
+
+    SILL_INVALID = -1,   /* A wrong argument, or a call that does not fit the handle. */
+    SILL_LIMIT = -2,     /* Past one of the limits above. */
+    SILL_NO_MEMORY = -3, /* The system refused memory. Reaching the budget is never an error. */
+    SILL_IO = -4,        /* A file call failed; see sill_error.system_errno. */
+    SILL_FULL = -5,      /* The disk is full. */
+    SILL_CORRUPT = -6,   /* A file is damaged or missing. The message names it. */
+    SILL_FOREIGN = -7,   /* A file has a format that this build cannot read. It is left alone. */
+    SILL_LOCKED = -8,    /* Another writer has the directory. */
+    SILL_READ_ONLY = -9, /* A write to a view or to a store opened read-only. */
+    SILL_GONE = -10,     /* The table was dropped, or the checkpoint was taken away. */
+} sill_status;
+
+typedef struct sill_error {
+    int32_t status;       /* What the call returned. */
+    int32_t system_errno; /* 0 unless a system call failed. */
+    char message[504];    /* What, where and what to do. Terminated. */
+} sill_error;
+
+/* Borrowed bytes. `data` may be NULL if `size` is 0. Empty is a value like any other. */
+typedef struct sill_bytes {
+    const void *data;
+    size_t size;
+} sill_bytes;
+
+/* Bytes that the caller owns and the library grows. Start from all zeros, reuse it from call to
+ * call, and end with sill_buffer_free(). It does not count towards any budget. */
+typedef struct sill_buffer {
+    void *data;
+    size_t size;
+    size_t capacity;
+} sill_buffer;
+
+/* Makes room for `capacity` bytes and keeps the contents. Returns SILL_OK or SILL_NO_MEMORY. */
+SILL_API sill_status sill_buffer_reserve(sill_buffer *buffer, size_t capacity, sill_error *error);
+SILL_API void sill_buffer_free(sill_buffer *buffer);
+
+/* Static strings: the name of a status ("SILL_CORRUPT"), and the linked library's version. */
+SILL_API const char *sill_status_name(sill_status status);
+SILL_API const char *sill_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

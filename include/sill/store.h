@@ -1,0 +1,122 @@
+/* Pools and stores. A pool is one memory budget with its workers; a store is one directory.
+ *
+ * Closing a store saves nothing: only a finished checkpoint (sill/checkpoint.h) survives. Keep
+ * stores on a local file system, and do not use a handle on both sides of a fork(). */
+#ifndef SILL_STORE_H
+#define SILL_STORE_H
+
+#include "sill/common.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sill_pool sill_pool;
+typedef struct sill_store sill_store;
+
+/* Start no thread: spills and merges run inside the callers' own calls, deterministically. */
+#define SILL_POOL_NO_WORKERS 0x1U
+
+typedef struct sill_pool_options {
+    uint32_t struct_size;
+    uint32_t flags;
+    /* The pool's anonymous memory stays within this plus 8 MiB (and 4 MiB for each worker past the
+     * first): at the limit it spills and slows down. A single value too large for the budget is
+     * the one exception. Default 256 MiB. */
+    uint64_t memory_bytes;
+    /* Point reads map spilled files, whose pages are page cache but show in RSS. Files that would
+     * take the total past this are read with pread instead, so 1 maps nothing. Default: no cap. */
+    uint64_t mapped_bytes_max;
+    /* Spilled files kept open. Default: a quarter of RLIMIT_NOFILE, at most 1,024. Each writable
+     * store holds one more descriptor, for its lock. */
+    uint32_t open_files_max;
+    uint32_t workers; /* Default 1. */
+} sill_pool_options;
+#define SILL_POOL_OPTIONS_INIT {sizeof(sill_pool_options), 0, 0, 0, 0, 0}
+
+/* `options` may be NULL. */
+SILL_API sill_status sill_pool_open(const sill_pool_options *options, sill_pool **pool,
+                                    sill_error *error);
+/* Gives up the handle. The pool itself ends when its last store has closed. NULL is allowed. */
+SILL_API void sill_pool_close(sill_pool *pool);
+
+typedef struct sill_pool_stats {
+    uint32_t struct_size;
+    uint32_t open_files;
+    uint64_t memory_bytes; /* What the budget counts. */
+    uint64_t memory_bytes_peak;
+    uint64_t mapped_bytes;
+    uint64_t stalls; /* Times that a call had to spill, or wait for a spill, before going on. */
+} sill_pool_stats;
+#define SILL_POOL_STATS_INIT {sizeof(sill_pool_stats), 0, 0, 0, 0, 0}
+
+SILL_API sill_status sill_pool_get_stats(sill_pool *pool, sill_pool_stats *stats,
+                                         sill_error *error);
+
+/* Take no lock and change no file, so that a writer may run beside this opener. If the writer
+ * drops the checkpoint that is being read, calls may return SILL_GONE. */
+#define SILL_STORE_READ_ONLY 0x1U
+/* Return SILL_NOT_FOUND rather than create a store. Read-only opening implies it. */
+#define SILL_STORE_MUST_EXIST 0x2U
+/* Open at `checkpoint_id`, as sill_store_restore() would, not at the current checkpoint. */
+#define SILL_STORE_AT_CHECKPOINT 0x4U
+/* Check every file's hash on opening and restoring, not just before the file's first use. */
+#define SILL_STORE_VERIFY 0x8U
+/* After a restore, keep the later checkpoints when the next one finishes. Ids may then repeat. */
+#define SILL_STORE_KEEP_FORKS 0x10U
+
+typedef struct sill_store_options {
+    uint32_t struct_size;
+    uint32_t flags;
+    int64_t checkpoint_id; /* With SILL_STORE_AT_CHECKPOINT. */
+    /* Key groups, the unit of rescaling; fixed when the store is made. 0 means what the store has,
+     * or 1 for a new one. */
+    uint32_t group_count;
+    uint32_t reserved;
+} sill_store_options;
+#define SILL_STORE_OPTIONS_INIT {sizeof(sill_store_options), 0, 0, 0, 0}
+
+/* Opens the store in `directory` at its current checkpoint, or makes an empty one (and the
+ * directory, but not its parents). Files that Sill did not name are ignored. `options` may be NULL.
+ * Returns SILL_LOCKED if another writer has it, SILL_NOT_FOUND (with a message) for a missing store
+ * or checkpoint, and SILL_CORRUPT or SILL_FOREIGN rather than ever fall back to older state. */
+SILL_API sill_status sill_store_open(sill_pool *pool, const char *directory,
+                                     const sill_store_options *options, sill_store **store,
+                                     sill_error *error);
+/* Discards what no finished checkpoint holds, and ends the store's tables, views and begun
+ * checkpoints: their handles die with it. NULL is allowed. */
+SILL_API void sill_store_close(sill_store *store);
+
+/* Moves everything that the store has in memory to disk. Results never depend on it: it is for
+ * tests, and for studying spills. It makes nothing durable. */
+SILL_API sill_status sill_store_spill(sill_store *store, sill_error *error);
+/* Finishes the spills and merges that are due, and reports one that fails. */
+SILL_API sill_status sill_store_settle(sill_store *store, sill_error *error);
+
+/* Totals count from the opening of the store. */
+typedef struct sill_store_stats {
+    uint32_t struct_size;
+    uint32_t group_count;
+    uint64_t memory_bytes;   /* Entries and read buffers in memory. */
+    uint64_t disk_bytes;     /* Spilled files that anything still needs, checkpoints included. */
+    uint64_t files;          /* Their number. */
+    uint64_t spills;         /* Runs written from memory, for room or for a checkpoint. */
+    uint64_t spilled_bytes;  /* The size of the files written for them. */
+    uint64_t merges;         /* Runs written from other runs. */
+    uint64_t merged_bytes;   /* The size of the files written for them. */
+    uint64_t manifest_bytes; /* Written by checkpoints, beside their spills. */
+    uint64_t purged_buckets;
+    uint64_t dead_entries_skipped; /* Deleted entries that scans had to step over. */
+} sill_store_stats;
+#define SILL_STORE_STATS_INIT {sizeof(sill_store_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
+
+SILL_API sill_status sill_store_get_stats(sill_store *store, sill_store_stats *stats,
+                                          sill_error *error);
+
+/* A group for hosts that have none of their own: XXH3-64 of the key, modulo `group_count`. */
+SILL_API uint32_t sill_group_of_key(sill_bytes key, uint32_t group_count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

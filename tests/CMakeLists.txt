@@ -1,0 +1,26 @@
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+    pkg_check_modules(CHECK IMPORTED_TARGET check)
+endif()
+if(NOT CHECK_FOUND)
+    message(STATUS "Check is not installed, so the tests are left out")
+    return()
+endif()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC sill PkgConfig::CHECK Threads::Threads m)
+
+# One Check program, run in the folder of its sources. It defines test_suite(); see support.h.
+function(sill_add_test name)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+add_subdirectory(store)
+add_subdirectory(window)
+if(SILL_BUILD_CLI)
+    add_subdirectory(cli)
+endif()

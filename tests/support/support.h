@@ -1,0 +1,45 @@
+/* What all Check programs share: their main(), scratch folders, seeds and status assertions. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include <check.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "sill.h"
+
+/* Each program defines this. */
+Suite *test_suite(void);
+
+/* A new case in `suite`, with a timeout that sanitizers can meet. */
+TCase *test_case(Suite *suite, const char *name);
+
+/* A new empty folder, removed when the program ends. The path is never freed by the caller. */
+const char *test_directory(void);
+
+/* The seed for round `round` of a loop test: SILL_SEED if that is set, else a fixed one. */
+uint64_t test_seed(int round);
+uint64_t test_random(uint64_t *state);
+uint64_t test_random_below(uint64_t *state, uint64_t bound);
+
+/* Where calls under EXPECT and OK leave their message: OK(sill_store_spill(store, &test_error)). */
+extern _Thread_local sill_error test_error;
+
+/* Unlike Check's own assertions these cost nothing when they hold, so they suit long loops. */
+#define REQUIRE(condition, ...)        \
+    do {                               \
+        if (!(condition)) {            \
+            ck_abort_msg(__VA_ARGS__); \
+        }                              \
+    } while (0)
+#define EXPECT(expected, call) test_expect((expected), (call), #call, __FILE__, __LINE__)
+#define OK(call) EXPECT(SILL_OK, call)
+void test_expect(sill_status expected, sill_status actual, const char *call, const char *file,
+                 int line);
+
+static inline sill_bytes text(const char *string)
+{
+    return (sill_bytes){string, strlen(string)};
+}
+
+#endif
