@@ -1,0 +1,25 @@
+/* xxHash, compiled in from its header so that short keys hash inline. */
+#ifndef BASE_HASH_H
+#define BASE_HASH_H
+
+#include "sill/common.h"
+
+#ifdef __clang_analyzer__
+#define XXH_STATIC_LINKING_ONLY /* Its insides are not ours to lint. */
+#else
+#define XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+static inline uint64_t hash_bytes(sill_bytes bytes, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(bytes.data, bytes.size, seed);
+}
+
+/* XXH3-64 with seed 0, for anything stored. */
+uint64_t checksum(const void *data, size_t size);
+
+/* Differs from call to call and from process to process. Not for secrets. */
+uint64_t random_u64(void);
+
+#endif
