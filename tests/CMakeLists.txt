@@ -19,6 +19,7 @@ function(sill_add_test name)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
+add_subdirectory(api)
 add_subdirectory(store)
 add_subdirectory(window)
 if(SILL_BUILD_CLI)

@@ -1,0 +1,25 @@
+# What a host that embeds Sill relies on before it makes a call. Sanitizers add nothing to it.
+if(SILL_SANITIZE)
+    return()
+endif()
+
+add_test(NAME api_headers_c COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-headers
+                                    ${CMAKE_C_COMPILER} -x c -std=c11)
+find_program(CXX_COMPILER NAMES c++ g++ clang++)
+if(CXX_COMPILER)
+    add_test(NAME api_headers_cxx COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-headers
+                                          ${CXX_COMPILER} -x c++ -std=c++11)
+endif()
+
+if(BUILD_SHARED_LIBS)
+    set(shared_library sill)
+else()
+    # The static library's objects are position-independent, so they need no second compile.
+    set(shared_library sill_shared)
+    add_library(sill_shared SHARED $<TARGET_OBJECTS:sill>)
+    set_target_properties(sill_shared PROPERTIES LINKER_LANGUAGE C)
+    target_link_libraries(sill_shared PRIVATE sill)
+    target_link_options(sill_shared PRIVATE LINKER:--no-undefined)
+endif()
+add_test(NAME api_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-symbols
+                                  $<TARGET_FILE:${shared_library}>)
