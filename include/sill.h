@@ -3,10 +3,12 @@
 #ifndef SILL_H
 #define SILL_H
 
+#include "sill/aggregate.h"
 #include "sill/checkpoint.h"
 #include "sill/common.h"
 #include "sill/scan.h"
 #include "sill/store.h"
 #include "sill/table.h"
+#include "sill/window.h"
 
 #endif
