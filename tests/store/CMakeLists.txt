@@ -1,0 +1,6 @@
+add_library(store_fixture STATIC combiners.c fixture.c)
+target_link_libraries(store_fixture PUBLIC test_support)
+
+file(GLOB model_sources CONFIGURE_DEPENDS model/*.c)
+sill_add_test(store_model ${model_sources})
+target_link_libraries(store_model PRIVATE store_fixture)
