@@ -2,8 +2,8 @@
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
+#include "base/array.h"
 #include "base/error.h"
-#include "base/heap.h"
 
 struct buffer {
     struct heap *heap;
@@ -27,8 +27,9 @@ static inline sill_bytes buffer_bytes(const struct buffer *buffer)
 static inline sill_status buffer_reserve(struct buffer *buffer, size_t capacity, sill_error *error)
 {
     const size_t wanted = size_max(capacity, 48);
-    return HEAP_GROW(buffer->heap, buffer->data, buffer->capacity, wanted) ? SILL_OK
-                                                                           : error_no_memory(error);
+    return ARRAY_RESERVE(buffer->heap, buffer->data, buffer->capacity, wanted)
+               ? SILL_OK
+               : error_no_memory(error);
 }
 
 static inline sill_status buffer_assign(struct buffer *buffer, sill_bytes bytes, sill_error *error)

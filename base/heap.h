@@ -39,13 +39,6 @@ void *heap_alloc_zeroed(struct heap *heap, size_t size);
 /* `size` is what was asked for. NULL is allowed. */
 void heap_free(struct heap *heap, void *data, size_t size);
 
-/* Grows the array at `*array`, of `*capacity` items, to hold `count`. Unchanged on failure. */
-bool heap_grow_array(struct heap *heap, void *array, size_t *capacity, size_t count,
-                     size_t item_size);
-#define HEAP_GROW(heap, array, capacity, count) \
-    ((count) <= (capacity) || heap_grow_array(heap, &(array), &(capacity), count, sizeof *(array)))
-#define HEAP_FREE_ARRAY(heap, array, capacity) heap_free(heap, array, (capacity) * sizeof *(array))
-
 static inline size_t heap_pressure(const struct heap *heap)
 {
     return atomic_load_explicit(&heap->used_bytes, memory_order_relaxed) +

@@ -1,0 +1,67 @@
+#include "spill/block.h"
+
+#include <lz4.h>
+
+#include "base/hash.h"
+
+enum {
+    LZ4_RATIO_MAX = 255,
+    ACCELERATION = 1
+};
+
+size_t block_compressor_size(void)
+{
+    return (size_t)LZ4_sizeofState();
+}
+
+static uint64_t block_checksum(const uint8_t *block, size_t size, uint64_t position)
+{
+    return hash_bytes((sill_bytes){block + 8, size - 8}, position);
+}
+
+sill_status block_write(struct buffer *out, sill_bytes records, uint64_t position, void *compressor,
+                        sill_error *error)
+{
+    /* With room for the worst case, LZ4 takes its path without bounds checks. */
+    const int room = LZ4_compressBound((int)records.size);
+    TRY(buffer_reserve(out, out->size + BLOCK_HEADER_SIZE + (size_t)room, error));
+    uint8_t *block = out->data + out->size;
+    uint8_t *body = block + BLOCK_HEADER_SIZE;
+    size_t size = (size_t)LZ4_compress_fast_extState(compressor, records.data, (char *)body,
+                                                     (int)records.size, room, ACCELERATION);
+    if (size == 0 || size >= records.size) {
+        size = records.size;
+        memcpy(body, records.data, size);
+    }
+    store_le32(block + 8, (uint32_t)size);
+    store_le32(block + 12, (uint32_t)records.size);
+    store_le64(block, block_checksum(block, BLOCK_HEADER_SIZE + size, position));
+    out->size += BLOCK_HEADER_SIZE + size;
+    return SILL_OK;
+}
+
+sill_status block_read(sill_bytes block, uint64_t position, struct buffer *records,
+                       sill_error *error)
+{
+    const uint8_t *header = block.data;
+    if (block.size <= BLOCK_HEADER_SIZE || block_size(header) != block.size ||
+        load_le64(header) != block_checksum(header, block.size, position)) {
+        return SILL_CORRUPT;
+    }
+    const sill_bytes body = {header + BLOCK_HEADER_SIZE, block.size - BLOCK_HEADER_SIZE};
+    const size_t size = load_le32(header + 12);
+    if (size < body.size || size > body.size * LZ4_RATIO_MAX || size > LZ4_MAX_INPUT_SIZE) {
+        return SILL_CORRUPT;
+    }
+    if (size == body.size) {
+        return buffer_assign(records, body, error);
+    }
+    /* Blocks differ a little in size; rounding spares the buffer from growing by half. */
+    TRY(buffer_reserve(records, size_round_up(size, KIB), error));
+    if (LZ4_decompress_safe(body.data, (char *)records->data, (int)body.size, (int)size) !=
+        (int)size) {
+        return SILL_CORRUPT;
+    }
+    records->size = size;
+    return SILL_OK;
+}

@@ -1,0 +1,32 @@
+/* A block: some records, compressed and checksummed.
+ *
+ *    0  u64  XXH3-64 of the rest, seeded with the block's position, so that a misplaced one fails
+ *    8  u32  size of what follows the header
+ *   12  u32  size of the records; if the same, they are stored as they are
+ *   16  ...  an LZ4 block */
+#ifndef SPILL_BLOCK_H
+#define SPILL_BLOCK_H
+
+#include "base/buffer.h"
+
+enum {
+    BLOCK_HEADER_SIZE = 16
+};
+
+size_t block_compressor_size(void);
+
+/* Appends a block to `out`. `compressor` is block_compressor_size() bytes of scratch. */
+sill_status block_write(struct buffer *out, sill_bytes records, uint64_t position, void *compressor,
+                        sill_error *error);
+
+/* The whole block's size, as its header claims. */
+static inline size_t block_size(const uint8_t *header)
+{
+    return BLOCK_HEADER_SIZE + (size_t)load_le32(header + 8);
+}
+
+/* Returns SILL_CORRUPT without a message, since only the caller knows the file. */
+sill_status block_read(sill_bytes block, uint64_t position, struct buffer *records,
+                       sill_error *error);
+
+#endif

@@ -1,0 +1,83 @@
+/* Reads several layers as one, entry by entry, in either direction.
+ *
+ * Cursors are added oldest first. At each entry the merger gives the records that count: those from
+ * the newest layer that resets the entry onward, oldest first. A tournament tree finds the entry;
+ * each match remembers whether it was a tie, so finding every layer that has it costs no compare.
+ */
+#ifndef SPILL_MERGER_H
+#define SPILL_MERGER_H
+
+#include "spill/cursor.h"
+
+struct merger {
+    struct read_budget *budget;
+    enum order order;
+    bool backward;
+    struct cursor **cursors;
+    size_t count;
+    size_t capacity;
+
+    void *memory; /* For the four arrays below. */
+    size_t memory_leaves;
+    size_t leaves; /* A power of two. */
+    struct rank *ranks;
+    struct match *matches; /* Node 1 is the root; the children of n are 2n and 2n + 1. */
+    uint32_t *tied;        /* The cursors at the current entry, oldest first. */
+    uint32_t *visited;     /* The matches that led to them, parents first. */
+    size_t tied_count;
+    size_t visited_count;
+
+    /* The current entry. */
+    bool valid;
+    bool resets;       /* It hides what layers older than all of these say. */
+    size_t first_live; /* In `tied`: the first cursor with items that count. */
+    size_t reading;    /* In `tied`: the cursor of the last record given. */
+};
+
+void merger_init(struct merger *merger, struct read_budget *budget);
+void merger_free(struct merger *merger);
+
+/* Forgets the cursors, which it only borrows. */
+void merger_reset(struct merger *merger, enum order order, bool backward);
+sill_status merger_add(struct merger *merger, struct cursor *cursor, sill_error *error);
+
+/* The bound must not borrow from the merger's own records. After a failure of either, only a new
+ * seek is allowed. */
+sill_status merger_seek(struct merger *merger, const struct bound *bound, sill_error *error);
+sill_status merger_next(struct merger *merger, sill_error *error);
+
+static inline struct cursor *merger_reading(const struct merger *merger)
+{
+    return merger->cursors[merger->tied[merger->reading]];
+}
+
+/* Valid until the next call on the merger. */
+static inline const sill_address *merger_address(const struct merger *merger)
+{
+    return &merger_reading(merger)->record.address;
+}
+
+static inline bool merger_is_deleted(const struct merger *merger)
+{
+    return merger->first_live == merger->tied_count;
+}
+
+/* Whether the record that was given last is the entry's last. */
+static inline bool merger_is_at_last_record(const struct merger *merger)
+{
+    return merger->reading + 1 == merger->tied_count &&
+           (merger_reading(merger)->record.flags & RECORD_CONTINUES) == 0;
+}
+
+/* The records of an entry that is not deleted can be read once, from either of the first two. */
+sill_status merger_first_record(struct merger *merger, const struct record **record,
+                                sill_error *error);
+/* Starts at the record that holds the item with index `item`, or at the last record if the entry is
+ * shorter. `first_item` is then the index of that record's first. */
+sill_status merger_seek_item(struct merger *merger, uint64_t item, const struct record **record,
+                             uint64_t *first_item, sill_error *error);
+/* Not after the last. */
+sill_status merger_next_record(struct merger *merger, const struct record **record,
+                               sill_error *error);
+
+#endif

@@ -1,0 +1,184 @@
+#include "spill/run.h"
+
+#include "spill/directory.h"
+#include "spill/filter.h"
+
+struct run *run_new(struct heap *heap, const struct run_format *format)
+{
+    struct run *run = heap_alloc(heap, sizeof *run);
+    if (run != NULL) {
+        *run = (struct run){.heap = heap, .format = *format};
+    }
+    return run;
+}
+
+sill_status run_add_part(struct run *run, struct run_file *file, uint32_t index, sill_bytes fence,
+                         sill_error *error)
+{
+    if (!ARRAY_RESERVE(run->heap, run->parts, run->part_capacity, run->part_count + 1)) {
+        return error_no_memory(error);
+    }
+    struct run_part part = {.index = index};
+    if (run->part_count > 0) {
+        void *copy = heap_alloc(run->heap, fence.size);
+        if (copy == NULL) {
+            return error_no_memory(error);
+        }
+        bytes_copy(copy, fence);
+        part.fence = (sill_bytes){copy, fence.size};
+    }
+    part.file = run_file_retain(file);
+    run->parts[run->part_count++] = part;
+    return SILL_OK;
+}
+
+void run_drop_tables(struct run *run)
+{
+    for (size_t i = 0; i < run->part_count; i++) {
+        segment_table_free(run->parts[i].table);
+        run->parts[i].table = NULL;
+    }
+}
+
+void run_free(struct run *run)
+{
+    if (run == NULL) {
+        return;
+    }
+    run_drop_tables(run);
+    for (size_t i = 0; i < run->part_count; i++) {
+        heap_free(run->heap, (void *)run->parts[i].fence.data, run->parts[i].fence.size);
+        run_file_release(run->parts[i].file);
+    }
+    ARRAY_FREE(run->heap, run->parts, run->part_capacity);
+    heap_free(run->heap, run, sizeof *run);
+}
+
+static bool part_is_before(const struct run *run, size_t part, const struct bound *bound)
+{
+    struct reader reader = reader_of(run->parts[part].fence);
+    struct record fence;
+    return record_read(&reader, run->format.time_base, &fence) &&
+           record_is_before(run->format.order, &fence, bound);
+}
+
+size_t run_find_part(const struct run *run, const struct bound *bound)
+{
+    size_t part = 0;
+    PARTITION_POINT(part, run->part_count - 1, part_is_before(run, part + 1, bound));
+    return part;
+}
+
+size_t segment_table_find(const struct segment_table *table, enum order order,
+                          const struct bound *bound)
+{
+    const struct segment *later = table->segments + 1;
+    size_t index = 0;
+    PARTITION_POINT(index, table->count - 1,
+                    is_before_bound(order, &later[index].first, later[index].first_item, bound));
+    return index;
+}
+
+static sill_status fill_table(struct segment_table *table, const struct run *run,
+                              struct run_file *file, const struct directory_entry *entry,
+                              uint64_t offset, sill_error *error)
+{
+    uint8_t *bytes = (uint8_t *)&table->segments[table->count];
+    TRY(run_file_read(file, offset, entry->size, bytes, error));
+    if (checksum(bytes, entry->size) != entry->checksum) {
+        return run_file_damaged(file, "a segment table's checksum is wrong", error);
+    }
+    struct reader reader = reader_of((sill_bytes){bytes, entry->size});
+    for (size_t i = 0; i < table->count; i++) {
+        struct segment *segment = &table->segments[i];
+        if (!segment_read(&reader, &run->format, segment)) {
+            return run_file_damaged(file, "a segment table is malformed", error);
+        }
+        const uint64_t size =
+            (uint64_t)segment->blocks_size + segment->index_size + segment->filter_size;
+        TRY(run_file_locate(file, segment->position, size, &segment->file_offset, error));
+    }
+    return SILL_OK;
+}
+
+sill_status segment_table_load(const struct run *run, size_t part, struct read_budget *budget,
+                               struct segment_table **table, sill_error *error)
+{
+    struct run_file *file = run->parts[part].file;
+    struct directory_entry entry;
+    TRY(directory_read(file, run->parts[part].index, &entry, error));
+    if (entry.table_hash != run->format.table_hash || entry.time_base != run->format.time_base ||
+        entry.segment_count == 0 || entry.segment_count > entry.size / 8) {
+        return run_file_damaged(file, "a run is not the one that the manifest names", error);
+    }
+    uint64_t offset = 0;
+    TRY(run_file_locate(file, entry.position, entry.size, &offset, error));
+    const size_t size = sizeof **table + entry.segment_count * sizeof(struct segment) + entry.size;
+    struct segment_table *loaded = heap_alloc(budget->heap, size);
+    if (loaded == NULL) {
+        return error_no_memory(error);
+    }
+    *loaded = (struct segment_table){budget, size, entry.segment_count};
+    budget->segment_table_bytes += size;
+    const sill_status status = fill_table(loaded, run, file, &entry, offset, error);
+    if (status != SILL_OK) {
+        segment_table_free(loaded);
+        return status;
+    }
+    *table = loaded;
+    return SILL_OK;
+}
+
+void segment_table_free(struct segment_table *table)
+{
+    if (table != NULL) {
+        table->budget->segment_table_bytes -= table->allocated_size;
+        heap_free(table->budget->heap, table, table->allocated_size);
+    }
+}
+
+sill_status segment_check(struct segment *segment, struct run_file *file, sill_error *error)
+{
+    if (segment->checked) {
+        return SILL_OK;
+    }
+    const size_t size = (size_t)segment->index_size + segment->filter_size;
+    void *bytes = heap_alloc(file->set->work_heap, size);
+    if (bytes == NULL) {
+        return error_no_memory(error);
+    }
+    sill_status status =
+        run_file_read(file, segment->file_offset + segment->blocks_size, size, bytes, error);
+    if (status == SILL_OK && checksum(bytes, size) != segment->checksum) {
+        status = run_file_damaged(file, "an index's checksum is wrong", error);
+    }
+    heap_free(file->set->work_heap, bytes, size);
+    segment->checked = status == SILL_OK;
+    return status;
+}
+
+sill_status run_may_hold(struct run *run, const sill_address *address, uint64_t hash,
+                         struct read_budget *budget, sill_error *error)
+{
+    if (run->part_count == 0 || address->group < run->group_first ||
+        address->group > run->group_last) {
+        return SILL_NOT_FOUND;
+    }
+    /* A key may span segments. If it is anywhere, it is in the last that starts before its end. */
+    const struct bound end = bound_beside(address, filter_depth(run->format.order), true);
+    const size_t part = run_find_part(run, &end);
+    struct run_file *file = run->parts[part].file;
+    struct segment_table *table = NULL;
+    TRY(run_shared_table(run, part, budget, &table, error));
+    struct segment *segment = &table->segments[segment_table_find(table, run->format.order, &end)];
+    TRY(segment_check(segment, file, error));
+
+    const uint64_t offset = segment->file_offset + segment->blocks_size + segment->index_size +
+                            filter_line_offset(hash, segment->filter_size);
+    const uint8_t *map = run_file_map(file);
+    uint8_t line[FILTER_LINE_SIZE];
+    if (map == NULL) {
+        TRY(run_file_read(file, offset, sizeof line, line, error));
+    }
+    return filter_line_may_hold(map != NULL ? map + offset : line, hash) ? SILL_OK : SILL_NOT_FOUND;
+}

@@ -1,0 +1,79 @@
+/* A run: one layer of one bucket on disk, sorted and never changed.
+ *
+ *   run -> parts (one in each file that it spans) -> segments -> blocks -> records
+ *
+ * Only the list of parts is always in memory. A part's segment table is loaded when it is needed,
+ * and can be dropped again. */
+#ifndef SPILL_RUN_H
+#define SPILL_RUN_H
+
+#include "spill/cursor.h"
+#include "spill/run_file.h"
+#include "spill/segment.h"
+
+struct segment_table {
+    struct read_budget *budget;
+    size_t allocated_size;
+    size_t count;
+    struct segment segments[]; /* Followed by the bytes that they borrow. */
+};
+
+struct run_part {
+    struct run_file *file;
+    uint32_t index;   /* In the file's directory. */
+    sill_bytes fence; /* Owned. Empty in the first part, which needs none. */
+    struct segment_table *table;
+};
+
+struct run {
+    struct heap *heap;
+    struct run_format format;
+    uint64_t entries; /* With the deletes. */
+    uint64_t deletes;
+    uint64_t disk_bytes;
+    uint32_t group_first; /* Both inclusive. */
+    uint32_t group_last;
+    struct run_part *parts; /* None if the run is empty. */
+    size_t part_count;
+    size_t part_capacity;
+};
+
+/* NULL if there is no memory. */
+struct run *run_new(struct heap *heap, const struct run_format *format);
+/* Takes its own reference to the file, and its own copy of the fence. */
+sill_status run_add_part(struct run *run, struct run_file *file, uint32_t index, sill_bytes fence,
+                         sill_error *error);
+/* NULL is allowed. */
+void run_free(struct run *run);
+
+/* The last part or segment that starts before the bound, or else the first. */
+size_t run_find_part(const struct run *run, const struct bound *bound);
+size_t segment_table_find(const struct segment_table *table, enum order order,
+                          const struct bound *bound);
+
+sill_status segment_table_load(const struct run *run, size_t part, struct read_budget *budget,
+                               struct segment_table **table, sill_error *error);
+/* NULL is allowed. */
+void segment_table_free(struct segment_table *table);
+
+/* The table that stays with the run, for a budget that shares tables. */
+static inline sill_status run_shared_table(struct run *run, size_t part, struct read_budget *budget,
+                                           struct segment_table **table, sill_error *error)
+{
+    if (run->parts[part].table == NULL) {
+        TRY(segment_table_load(run, part, budget, &run->parts[part].table, error));
+    }
+    *table = run->parts[part].table;
+    return SILL_OK;
+}
+void run_drop_tables(struct run *run);
+
+/* Verifies a segment's index and filter, the first time that either is needed. */
+sill_status segment_check(struct segment *segment, struct run_file *file, sill_error *error);
+
+/* Asks the filter about the key of `address`, whose filter_hash() is `hash`. Returns SILL_OK if the
+ * run may hold it, else SILL_NOT_FOUND. The budget must share tables. */
+sill_status run_may_hold(struct run *run, const sill_address *address, uint64_t hash,
+                         struct read_budget *budget, sill_error *error);
+
+#endif

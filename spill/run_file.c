@@ -1,0 +1,205 @@
+#include "spill/run_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+
+#define HASH_CHUNK_SIZE (128 * KIB)
+
+void run_file_report_damage(const struct run_file *file, const char *what, sill_error *error)
+{
+    struct path path;
+    (void)error_damaged(error, run_file_path(file, &path), what);
+}
+
+static sill_status file_failure(const struct run_file *file, int failure, const char *action,
+                                sill_error *error)
+{
+    if (failure == ENOENT || failure == FILE_ENDED) {
+        return run_file_damaged(
+            file, failure == ENOENT ? "the file is missing" : "the file is cut short", error);
+    }
+    struct path path;
+    return error_system(error, failure, action, run_file_path(file, &path));
+}
+
+static sill_status pin(struct run_file *file, int *descriptor, sill_error *error)
+{
+    *descriptor = file_cache_pin(file->set->cache, &file->cached);
+    if (*descriptor < 0) {
+        struct path path;
+        *descriptor =
+            file_cache_open(file->set->cache, &file->cached, run_file_path(file, &path), O_RDONLY);
+    }
+    return *descriptor >= 0 ? SILL_OK : file_failure(file, errno, "open", error);
+}
+
+static void unpin(struct run_file *file)
+{
+    file_cache_unpin(file->set->cache, &file->cached);
+}
+
+sill_status run_file_read(struct run_file *file, uint64_t offset, size_t size, void *to,
+                          sill_error *error)
+{
+    int descriptor = -1;
+    TRY(pin(file, &descriptor, error));
+    const int failure = file_read_at(descriptor, to, size, offset);
+    unpin(file);
+    return failure == 0 ? SILL_OK : file_failure(file, failure, "read", error);
+}
+
+static sill_status hash_file(struct run_file *file, uint64_t size, uint64_t *hash,
+                             sill_error *error)
+{
+    const size_t chunk_size = size_min(size, HASH_CHUNK_SIZE);
+    uint8_t *chunk = heap_alloc(file->set->work_heap, chunk_size);
+    if (chunk == NULL) {
+        return error_no_memory(error);
+    }
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    (void)XXH3_64bits_reset(&state);
+    sill_status status = SILL_OK;
+    for (uint64_t offset = 0; offset < size && status == SILL_OK; offset += chunk_size) {
+        const size_t part = size_min(size - offset, chunk_size);
+        status = run_file_read(file, offset, part, chunk, error);
+        if (status == SILL_OK) {
+            (void)XXH3_64bits_update(&state, chunk, part);
+        }
+    }
+    *hash = XXH3_64bits_digest(&state);
+    heap_free(file->set->work_heap, chunk, chunk_size);
+    return status;
+}
+
+sill_status run_file_create(struct run_file *file, sill_error *error)
+{
+    struct path path;
+    run_file_path(file, &path);
+    if (file_cache_open(file->set->cache, &file->cached, path.text, O_RDWR | O_CREAT | O_EXCL) <
+        0) {
+        return error_system(error, errno, "create", path.text);
+    }
+    return SILL_OK;
+}
+
+sill_status run_file_seal(struct run_file *file, sill_error *error)
+{
+    const int descriptor = file->cached.descriptor; /* Pinned since it was created. */
+    struct stat info;
+    if (fstat(descriptor, &info) != 0) {
+        return file_failure(file, errno, "read", error);
+    }
+    if (file->set->expects_syncs) {
+        (void)sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    }
+    uint64_t hash = 0;
+    TRY(hash_file(file, (uint64_t)info.st_size, &hash, error));
+    file_set_seal(file, (uint64_t)info.st_size, hash);
+    file->checked = true;
+    return SILL_OK;
+}
+
+void run_file_end_writing(struct run_file *file)
+{
+    unpin(file);
+}
+
+static sill_status compare_size(const struct run_file *file, const struct stat *info,
+                                sill_error *error)
+{
+    if ((uint64_t)info->st_size != file->identity.size) {
+        return run_file_damaged(file, "the file has the wrong length", error);
+    }
+    return SILL_OK;
+}
+
+sill_status run_file_check_size(const struct run_file *file, sill_error *error)
+{
+    struct path path;
+    struct stat info;
+    if (stat(run_file_path(file, &path), &info) != 0) {
+        return file_failure(file, errno, "find", error);
+    }
+    return compare_size(file, &info, error);
+}
+
+sill_status run_file_check_hash(struct run_file *file, sill_error *error)
+{
+    uint64_t hash = 0;
+    TRY(hash_file(file, file->identity.size, &hash, error));
+    return hash == file->identity.hash ? SILL_OK
+                                       : run_file_damaged(file, "the file's hash is wrong", error);
+}
+
+static sill_status load_packs(struct run_file *file, sill_error *error)
+{
+    TRY(run_file_check_hash(file, error));
+    struct path path;
+    TRY(pack_file_list(run_file_path(file, &path), file->set->heap, &file->packs, error));
+    file->checked = true;
+    return SILL_OK;
+}
+
+sill_status run_file_locate(struct run_file *file, uint64_t position, uint64_t size,
+                            uint64_t *offset, sill_error *error)
+{
+    if (!file->checked) {
+        pthread_mutex_lock(&file->mutex);
+        const sill_status status = file->checked ? SILL_OK : load_packs(file, error);
+        pthread_mutex_unlock(&file->mutex);
+        TRY(status);
+    }
+    if (!pack_list_locate(&file->packs, position, size, offset) ||
+        *offset + size > file->identity.size) {
+        return run_file_damaged(file, "a position lies outside the file's packs", error);
+    }
+    return SILL_OK;
+}
+
+const uint8_t *run_file_map(struct run_file *file)
+{
+    int descriptor = -1;
+    if (run_file_mapping(file) == NULL &&
+        file_cache_may_map(file->set->cache, file->identity.size) &&
+        pin(file, &descriptor, NULL) == SILL_OK) {
+        /* Touching a map past the end of a file that was cut would be a signal. */
+        struct stat info;
+        if (fstat(descriptor, &info) == 0 && compare_size(file, &info, NULL) == SILL_OK) {
+            file_cache_map(file->set->cache, &file->cached, file->identity.size);
+        }
+        unpin(file);
+    }
+    return run_file_mapping(file);
+}
+
+static sill_status sync_once(struct run_file *file, sill_error *error)
+{
+    int descriptor = -1;
+    TRY(pin(file, &descriptor, error));
+    sill_status status = SILL_OK;
+    if (file->sync_failed || fdatasync(descriptor) != 0) {
+        status = file_failure(file, file->sync_failed ? EIO : errno, "sync", error);
+        file->sync_failed = true;
+    } else if (file->cached.was_closed) {
+        /* With no descriptor open, the kernel may have dropped the inode and forgotten a failed
+         * write. It then dropped the cached pages too, so reading back shows the loss. */
+        status = run_file_check_hash(file, error);
+        file->sync_failed = status == SILL_CORRUPT;
+    }
+    unpin(file);
+    file->durable = status == SILL_OK;
+    return status;
+}
+
+sill_status run_file_sync(struct run_file *file, sill_error *error)
+{
+    pthread_mutex_lock(&file->mutex);
+    const sill_status status = file->durable ? SILL_OK : sync_once(file, error);
+    pthread_mutex_unlock(&file->mutex);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* The bytes of one run file: making, checking, reading and syncing them. Any thread may call these.
+ *
+ * Nothing parses a file before its length and hash have been found right. */
+#ifndef SPILL_RUN_FILE_H
+#define SPILL_RUN_FILE_H
+
+#include "spill/file_set.h"
+
+/* Creates the file, empty, and keeps it open until it is sealed or abandoned. */
+sill_status run_file_create(struct run_file *file, sill_error *error);
+/* Takes the length and hash of the finished file, whose `packs` the writer has filled. */
+sill_status run_file_seal(struct run_file *file, sill_error *error);
+void run_file_end_writing(struct run_file *file);
+
+sill_status run_file_check_size(const struct run_file *file, sill_error *error);
+/* Reads the whole file. */
+sill_status run_file_check_hash(struct run_file *file, sill_error *error);
+
+/* Finds bytes of the file's stream, and checks the file if this is its first use. */
+sill_status run_file_locate(struct run_file *file, uint64_t position, uint64_t size,
+                            uint64_t *offset, sill_error *error);
+sill_status run_file_read(struct run_file *file, uint64_t offset, size_t size, void *to,
+                          sill_error *error);
+
+static inline const uint8_t *run_file_mapping(struct run_file *file)
+{
+    return atomic_load_explicit(&file->cached.map, memory_order_acquire);
+}
+/* Maps a checked file for point reads. NULL if it cannot be, and then reads use pread. */
+const uint8_t *run_file_map(struct run_file *file);
+
+/* A file whose sync has failed sets `sync_failed`, and fails ever after: the kernel has marked its
+ * pages clean, so a second try would prove nothing. */
+sill_status run_file_sync(struct run_file *file, sill_error *error);
+
+void run_file_report_damage(const struct run_file *file, const char *what, sill_error *error);
+#define run_file_damaged(file, what, error) \
+    (run_file_report_damage(file, what, error), SILL_CORRUPT)
+
+#endif
