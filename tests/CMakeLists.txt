@@ -11,6 +11,9 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC sill PkgConfig::CHECK Threads::Threads m)
+if(SILL_SANITIZE)
+    target_compile_definitions(test_support PUBLIC TEST_SANITIZED=true)
+endif()
 
 # One Check program, run in the folder of its sources. It defines test_suite(); see support.h.
 function(sill_add_test name)

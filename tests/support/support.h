@@ -30,9 +30,7 @@ uint64_t test_random_below(uint64_t *state, uint64_t bound);
 sill_bytes test_noise(uint64_t seed, size_t size);
 
 /* Sanitizers make a test many times slower, and its use of memory meaningless. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define TEST_SANITIZED true
-#else
+#ifndef TEST_SANITIZED
 #define TEST_SANITIZED false
 #endif
 

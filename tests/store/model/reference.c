@@ -9,7 +9,7 @@ static struct piece *allocated_last;
 
 static void *resize(void *memory, size_t size)
 {
-    memory = realloc(memory, size > 0 ? size : 1);
+    memory = realloc(memory, size);
     REQUIRE(memory != NULL, "out of memory");
     return memory;
 }
@@ -56,7 +56,8 @@ int order_compare(const struct order *order, const sill_address *left, const sil
 struct reference reference_copy(const struct reference *table)
 {
     struct reference copy = *table;
-    copy.entries = resize(NULL, table->count * sizeof *table->entries);
+    copy.entries = calloc(table->count + 1, sizeof *table->entries);
+    REQUIRE(copy.entries != NULL, "out of memory");
     for (size_t i = 0; i < table->count; i++) {
         copy.entries[i] = table->entries[i];
     }
@@ -136,8 +137,8 @@ static void remove_entry(struct reference *table, const sill_address *address)
 
 sill_status reference_apply(struct reference *table, const sill_op *op, const struct piece **before)
 {
-    const struct entry *entry = reference_find(table, &op->address);
-    *before = entry != NULL ? entry->last : NULL;
+    size_t index = 0;
+    *before = locate(table, &op->address, &index) ? table->entries[index].last : NULL;
     if (op->kind == SILL_OP_GET) {
         return *before != NULL ? SILL_OK : SILL_NOT_FOUND;
     }
