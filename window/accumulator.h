@@ -1,0 +1,20 @@
+/* Calling an aggregate's functions, with the room that they ask for. */
+#ifndef WINDOW_ACCUMULATOR_H
+#define WINDOW_ACCUMULATOR_H
+
+#include "sill/window.h"
+
+/* Copies and checks the host's aggregate. */
+sill_status aggregate_read(sill_aggregate *aggregate, const sill_aggregate *given,
+                           sill_error *error);
+
+/* Appends the accumulator of this one event to `to`. On failure the size of `to` is unchanged. */
+sill_status accumulator_append(const sill_aggregate *aggregate, const sill_event *event,
+                               sill_buffer *to, sill_error *error);
+sill_status accumulator_merge(const sill_aggregate *aggregate, sill_buffer *accumulator,
+                              sill_bytes later, sill_error *error);
+/* Appends the result to `to`. */
+sill_status accumulator_extract(const sill_aggregate *aggregate, sill_bytes accumulator,
+                                sill_buffer *to, sill_error *error);
+
+#endif

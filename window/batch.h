@@ -1,0 +1,41 @@
+/* Merges that wait to go to the store together. */
+#ifndef WINDOW_BATCH_H
+#define WINDOW_BATCH_H
+
+#include "window/buffers.h"
+#include "window/contents.h"
+
+enum {
+    BATCH_OPS_MAX = 256,
+    BATCH_BYTES_MAX = 32 << 10, /* One accumulator may pass it. */
+};
+
+struct batch {
+    size_t count;
+    sill_op ops[BATCH_OPS_MAX];
+    /* Offsets into `values`, which may move until the batch is sent. */
+    size_t value_offsets[BATCH_OPS_MAX];
+    struct window_place places[BATCH_OPS_MAX];
+    sill_buffer values;
+};
+
+/* Merges the bytes of `values` from `offset` to their end. The batch must have room. */
+static inline void batch_merge(struct batch *batch, sill_address address, size_t offset)
+{
+    batch->value_offsets[batch->count] = offset;
+    batch->ops[batch->count++] = (sill_op){
+        .address = address, .value.size = batch->values.size - offset, .kind = SILL_OP_MERGE};
+}
+
+/* Sends the merges, and keeps `values`. */
+static inline sill_status batch_send(struct batch *batch, sill_table *table, sill_error *error)
+{
+    const size_t count = batch->count;
+    batch->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        batch->ops[i].value.data = (uint8_t *)batch->values.data + batch->value_offsets[i];
+    }
+    return count > 0 ? sill_table_apply(table, batch->ops, count, NULL, error) : SILL_OK;
+}
+
+#endif

@@ -1,0 +1,199 @@
+#include "window/cells.h"
+
+#include "window/value.h"
+
+enum {
+    COUNT_SIZE = 8,
+    EXTREME_SIZE = 9,
+};
+
+size_t cells_include(struct cells *cells, enum cell_kind kind, uint32_t column)
+{
+    for (size_t i = 0; i < cells->count; i++) {
+        if (cells->at[i].kind == kind && cells->at[i].column == column) {
+            return i;
+        }
+    }
+    cells->at[cells->count] = (struct cell){kind, column};
+    return cells->count++;
+}
+
+static bool is_count(enum cell_kind kind)
+{
+    return kind == CELL_EVENTS || kind == CELL_VALUES;
+}
+
+static bool is_total(enum cell_kind kind)
+{
+    return kind == CELL_SUM || kind == CELL_SQUARES;
+}
+
+/* The size of the cell at the start of these bytes, or 0 if they hold none. */
+static inline size_t cell_size(enum cell_kind kind, const uint8_t *at, size_t size)
+{
+    if (is_count(kind)) {
+        return size >= COUNT_SIZE ? COUNT_SIZE : 0;
+    }
+    if (is_total(kind)) {
+        return total_fits(at, size) ? total_size(total_at(at).extent) : 0;
+    }
+    return size >= EXTREME_SIZE && at[0] <= SILL_VALUE_REAL ? EXTREME_SIZE : 0;
+}
+
+bool cells_locate(const struct cells *cells, sill_bytes row, const uint8_t *starts[CELLS_MAX])
+{
+    static const uint8_t empty_cell[EXTREME_SIZE] = {0};
+    size_t offset = 0;
+    for (size_t i = 0; i < cells->count; i++) {
+        if (row.size == 0) {
+            starts[i] = empty_cell;
+            continue;
+        }
+        starts[i] = (const uint8_t *)row.data + offset;
+        const size_t size = cell_size(cells->at[i].kind, starts[i], row.size - offset);
+        if (size == 0) {
+            return false;
+        }
+        offset += size;
+    }
+    return offset == row.size;
+}
+
+sill_value cell_extreme(const uint8_t *cell)
+{
+    return (sill_value){.type = cell[0], .integer = (int64_t)load_le64(cell + 1)};
+}
+
+static uint8_t *write_cell(uint8_t *to, enum cell_kind kind, sill_value value)
+{
+    if (is_count(kind)) {
+        store_le64(to, kind == CELL_EVENTS || value.type != SILL_VALUE_MISSING);
+        return to + COUNT_SIZE;
+    }
+    if (is_total(kind)) {
+        return kind == CELL_SUM ? total_write(to, value) : total_write_square(to, value);
+    }
+    to[0] = (uint8_t)value.type;
+    store_le64(to + 1, (uint64_t)value.integer);
+    return to + EXTREME_SIZE;
+}
+
+static bool read_column(sill_bytes input, size_t column, sill_value *value)
+{
+    if (column >= input.size / sizeof *value) {
+        return false;
+    }
+    memcpy(value, (const uint8_t *)input.data + column * sizeof *value, sizeof *value);
+    return value_normalize(value);
+}
+
+size_t cells_add(const struct cells *cells, uint8_t *row, size_t size, size_t capacity,
+                 sill_bytes input)
+{
+    uint8_t single[CELLS_MAX * TOTAL_OF_ONE_SIZE_MAX];
+    uint8_t *end = single;
+    for (size_t i = 0; i < cells->count; i++) {
+        const struct cell cell = cells->at[i];
+        sill_value value = {.type = SILL_VALUE_MISSING};
+        if (cell.kind != CELL_EVENTS && !read_column(input, cell.column, &value)) {
+            return SILL_COMBINE_FAILED;
+        }
+        end = write_cell(end, cell.kind, value);
+    }
+    const sill_bytes added = {single, (size_t)(end - single)};
+    if (size > 0) {
+        return cells_merge(cells, row, size, capacity, added);
+    }
+    if (added.size <= capacity) {
+        bytes_copy(row, added);
+    }
+    return added.size;
+}
+
+/* Checks both rows in full, so that a merge which begins cannot fail. */
+static size_t merged_size(const struct cells *cells, sill_bytes earlier, sill_bytes later)
+{
+    struct reader a = reader_of(earlier);
+    struct reader b = reader_of(later);
+    size_t size = earlier.size;
+    for (size_t i = 0; i < cells->count; i++) {
+        const enum cell_kind kind = cells->at[i].kind;
+        const size_t a_size = cell_size(kind, a.at, a.left);
+        const size_t b_size = cell_size(kind, b.at, b.left);
+        if (a_size == 0 || b_size == 0) {
+            return SILL_COMBINE_FAILED;
+        }
+        if (is_total(kind)) {
+            const struct extent extent = total_extent_of_sum(total_at(a.at), total_at(b.at));
+            if (extent.end > TOTAL_POSITION_END) {
+                return SILL_COMBINE_FAILED;
+            }
+            size += total_size(extent) - a_size;
+        }
+        read_bytes(&a, a_size);
+        read_bytes(&b, b_size);
+    }
+    return a.left == 0 && b.left == 0 ? size : SILL_COMBINE_FAILED;
+}
+
+static bool is_more_extreme(enum cell_kind kind, sill_value candidate, sill_value held)
+{
+    if (candidate.type == SILL_VALUE_MISSING || held.type == SILL_VALUE_MISSING) {
+        return held.type == SILL_VALUE_MISSING;
+    }
+    const int order = value_compare(candidate, held);
+    if (order == 0) {
+        return candidate.type == SILL_VALUE_INTEGER; /* Whichever came first. */
+    }
+    return (order < 0) == (kind == CELL_MIN);
+}
+
+static void merge_checked(const struct cells *cells, uint8_t *at, uint8_t *end,
+                          const uint8_t *later)
+{
+    for (size_t i = 0; i < cells->count; i++) {
+        const enum cell_kind kind = cells->at[i].kind;
+        if (is_count(kind)) {
+            store_le64(at, load_le64(at) + load_le64(later));
+            at += COUNT_SIZE;
+            later += COUNT_SIZE;
+        } else if (is_total(kind)) {
+            const struct total addend = total_at(later);
+            at = total_add(at, &end, addend);
+            later += total_size(addend.extent);
+        } else {
+            if (is_more_extreme(kind, cell_extreme(later), cell_extreme(at))) {
+                memcpy(at, later, EXTREME_SIZE);
+            }
+            at += EXTREME_SIZE;
+            later += EXTREME_SIZE;
+        }
+    }
+}
+
+/* Merges `only` with the empty row. It may be `row` itself. */
+static size_t keep_only(const struct cells *cells, uint8_t *row, size_t capacity, sill_bytes only)
+{
+    const uint8_t *starts[CELLS_MAX];
+    if (!cells_locate(cells, only, starts)) {
+        return SILL_COMBINE_FAILED;
+    }
+    if (only.size <= capacity && only.data != row) {
+        bytes_copy(row, only);
+    }
+    return only.size;
+}
+
+size_t cells_merge(const struct cells *cells, uint8_t *row, size_t size, size_t capacity,
+                   sill_bytes later)
+{
+    const sill_bytes earlier = {row, size};
+    if (size == 0 || later.size == 0) {
+        return keep_only(cells, row, capacity, size == 0 ? later : earlier);
+    }
+    const size_t merged = merged_size(cells, earlier, later);
+    if (merged != SILL_COMBINE_FAILED && merged <= capacity) {
+        merge_checked(cells, row, row + size, later.data);
+    }
+    return merged;
+}

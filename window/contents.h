@@ -1,0 +1,79 @@
+/* What the windows hold, and where it lies in the store.
+ *
+ *     NAME/contents  accumulators, by key and slice or by key and window
+ *     NAME/panes     by key and window, the index of its latest late pane
+ *
+ * Windows share slices, so an event is stored once, at the time at which its slice starts. Firing
+ * then folds slices in the order of time, not of arrival. Where that could show, because windows
+ * overlap and the aggregate is not commutative, each window gets its own accumulator instead. */
+#ifndef WINDOW_CONTENTS_H
+#define WINDOW_CONTENTS_H
+
+#include "sill/scan.h"
+#include "window/grid.h"
+
+struct contents {
+    const struct grid *grid;
+    bool per_window;
+    sill_table *accumulators;
+    sill_table *pane_indexes;
+};
+
+/* A key in its group. */
+struct owner {
+    sill_bytes key;
+    uint32_t group;
+};
+
+/* Where something about one window is kept: at the window's last time. Windows that end past
+ * INT64_MAX share that time, so the field says how far past. */
+struct window_place {
+    int64_t time;
+    uint8_t field_size;
+    uint8_t field[8];
+};
+
+struct window_place window_place(int128 end);
+
+/* The address borrows from `place`. */
+static inline sill_address window_address(struct owner owner, const struct window_place *place)
+{
+    return (sill_address){.key = owner.key,
+                          .field = {place->field, place->field_size},
+                          .time = place->time,
+                          .group = owner.group};
+}
+
+/* Whether a key may have more than one accumulator in a window. */
+static inline bool contents_has_several_slices(const struct contents *contents)
+{
+    return grid_overlaps(contents->grid) && !contents->per_window;
+}
+
+/* Opens the table NAME/PART. */
+sill_status open_part(sill_store *store, const char *name, const char *part,
+                      const sill_table_options *options, sill_table **table, sill_error *error);
+
+sill_status contents_open(struct contents *contents, sill_store *store, const char *name,
+                          const struct grid *grid, const sill_aggregate *aggregate,
+                          sill_error *error);
+/* Returns once the store has let go of the aggregate. */
+void contents_close(struct contents *contents);
+
+/* Fills `page` with the next of a window's accumulators, by group, key and time. */
+sill_status contents_scan(const struct contents *contents, int128 end, uint32_t rows_max,
+                          sill_buffer *token, sill_page *page, sill_error *error);
+/* The same for one key. */
+sill_status contents_scan_key(const struct contents *contents, int128 end, struct owner owner,
+                              uint32_t rows_max, sill_buffer *token, sill_page *page,
+                              sill_error *error);
+
+/* Moves `*end` on to the next window that may hold something, or to GRID_NEVER. */
+sill_status contents_next_window(const struct contents *contents, int128 *end, sill_error *error);
+
+/* Purges what only the windows before `first_kept` need, and lets what only those before
+ * `first_unfired` need spill first. */
+sill_status contents_release(const struct contents *contents, int128 first_kept,
+                             int128 first_unfired, sill_error *error);
+
+#endif

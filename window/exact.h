@@ -1,0 +1,32 @@
+/* Long binary fractions, for working out a mean or a variance with a single rounding at the end.
+ * They live on the stack, and have room for the product of any two totals (window/total.h). */
+#ifndef WINDOW_EXACT_H
+#define WINDOW_EXACT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    EXACT_LIMBS_MAX = 152
+};
+
+/* The sum of limbs[i] * 2^(64 * (low + i)). It is never negative. */
+struct exact {
+    int low;
+    int count;
+    bool truncated; /* The true number is larger, by less than one unit of limbs[0]. */
+    uint64_t limbs[EXACT_LIMBS_MAX];
+};
+
+void exact_set(struct exact *number, uint64_t value);
+void exact_multiply(struct exact *product, const struct exact *a, const struct exact *b);
+/* Returns false if `b` is larger than `a`. */
+bool exact_subtract(struct exact *difference, const struct exact *a, const struct exact *b);
+/* Divides by divisor^power, for a power of 1 or 2, and keeps at least 64 * power bits. */
+void exact_divide(struct exact *number, uint64_t divisor, int power);
+
+/* The nearest double, with ties to even. */
+double exact_round(const struct exact *number);
+double exact_square_root(const struct exact *number);
+
+#endif

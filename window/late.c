@@ -1,0 +1,86 @@
+#include "window/late.h"
+
+#include "window/accumulator.h"
+#include "window/panes.h"
+
+/* Returns SILL_NOT_FOUND if the key has had no late event in this window. */
+static sill_status read_index(sill_windows *windows, struct owner owner, int128 end,
+                              uint64_t *index, sill_error *error)
+{
+    const struct window_place place = window_place(end);
+    const sill_address address = window_address(owner, &place);
+    const sill_status status =
+        sill_table_get(windows->contents.pane_indexes, &address, &windows->scratch, error);
+    TRY(status);
+    struct reader reader = reader_of(bytes_of(&windows->scratch));
+    *index = status == SILL_OK ? read_varint(&reader) : 0;
+    if (reader.failed) {
+        return error_set(error, SILL_CORRUPT,
+                         "the index of a pane cannot be read; restore another checkpoint");
+    }
+    return status;
+}
+
+static sill_status count_pane(sill_windows *windows, struct owner owner, int128 end,
+                              sill_error *error)
+{
+    uint64_t index;
+    const sill_status status = read_index(windows, owner, end, &index, error);
+    TRY(status);
+    if (status == SILL_OK) {
+        index++;
+    } else {
+        TRY(contents_scan_key(&windows->contents, end, owner, 1, NULL, &windows->rows, error));
+        const bool fired_on_time = windows->rows.count > 0;
+        index = fired_on_time ? 1 : 0;
+    }
+    const struct window_place place = window_place(end);
+    const sill_address address = window_address(owner, &place);
+    uint8_t encoded[VARINT_SIZE_MAX];
+    const sill_bytes value = {encoded, (size_t)(varint_write(encoded, index) - encoded)};
+    return sill_table_put(windows->contents.pane_indexes, &address, value, error);
+}
+
+sill_status late_schedule(sill_windows *windows, struct owner owner, struct ends ends,
+                          sill_error *error)
+{
+    for (int128 end = ends.first; end <= ends.last; end += windows->grid.slide) {
+        TRY(count_pane(windows, owner, end, error));
+    }
+    windows->progress.late = ends;
+    windows->progress.late_group = owner.group;
+    return assign_bytes(&windows->progress.late_key, owner.key, error);
+}
+
+/* Leaves the key's accumulator for the whole window in `scratch`. */
+static sill_status fold_key(sill_windows *windows, struct owner owner, int128 end,
+                            sill_error *error)
+{
+    sill_buffer *token = &windows->progress.token; /* Idle: late panes come before any scan. */
+    const sill_page *rows = &windows->rows;
+    bool first = true;
+    do {
+        TRY(contents_scan_key(&windows->contents, end, owner, 0, token, &windows->rows, error));
+        for (size_t i = 0; i < rows->count; i++, first = false) {
+            const sill_bytes slice = rows->rows[i].value;
+            TRY(first ? assign_bytes(&windows->scratch, slice, error)
+                      : accumulator_merge(&windows->aggregate, &windows->scratch, slice, error));
+        }
+    } while (rows->more);
+    token->size = 0;
+    return SILL_OK;
+}
+
+sill_status late_fire(sill_windows *windows, sill_pane_page *page, sill_error *error)
+{
+    struct progress *progress = &windows->progress;
+    const struct owner owner = {bytes_of(&progress->late_key), progress->late_group};
+    const int128 end = progress->late.first;
+    progress->late.first += windows->grid.slide;
+
+    sill_pane pane = pane_of(&windows->grid, end, owner);
+    pane.timing = SILL_TIMING_LATE;
+    TRY(read_index(windows, owner, end, &pane.index, error));
+    TRY(fold_key(windows, owner, end, error));
+    return panes_append(page, pane, &windows->aggregate, bytes_of(&windows->scratch), error);
+}

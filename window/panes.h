@@ -1,0 +1,24 @@
+/* Filling the host's page of panes. Its bytes may move while it grows, so the panes point into them
+ * only once it is sealed. */
+#ifndef WINDOW_PANES_H
+#define WINDOW_PANES_H
+
+#include "window/contents.h"
+
+/* The key's on-time pane, without its result. */
+static inline sill_pane pane_of(const struct grid *grid, int128 end, struct owner owner)
+{
+    return (sill_pane){.key = owner.key,
+                       .start = grid_start(grid, end),
+                       .end = time_clamp(end),
+                       .group = owner.group,
+                       .timing = SILL_TIMING_ON_TIME};
+}
+
+void panes_clear(sill_pane_page *page);
+/* Copies the key of `pane`, and gives it the result of `accumulator`. */
+sill_status panes_append(sill_pane_page *page, sill_pane pane, const sill_aggregate *aggregate,
+                         sill_bytes accumulator, sill_error *error);
+void panes_seal(sill_pane_page *page, bool more);
+
+#endif

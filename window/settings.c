@@ -1,0 +1,89 @@
+#include "window/settings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "window/buffers.h"
+
+/* The version of everything that the operator stores. */
+#define FORMAT_LINE "format 1"
+
+enum {
+    SETTINGS_SIZE_MAX = SILL_NAME_SIZE_MAX + 256,
+    QUOTED_SIZE_MAX = 200,
+};
+
+/* Offsets that differ by whole slides give the same windows. */
+static int64_t least_offset(const sill_windows_options *options)
+{
+    const int64_t slide = options->slide > 0 ? options->slide : options->size;
+    const int64_t offset = slide > 0 ? options->offset % slide : 0;
+    return offset < 0 ? offset + slide : offset;
+}
+
+static void describe(char *text, const sill_windows_options *options,
+                     const sill_aggregate *aggregate)
+{
+    static const char *const kinds[] = {"global", "tumbling", "sliding"};
+    const bool commutative = (aggregate->flags & SILL_AGGREGATE_COMMUTATIVE) != 0;
+    (void)snprintf(text, SETTINGS_SIZE_MAX,
+                   FORMAT_LINE "\nkind %s\nsize %" PRId64 "\nslide %" PRId64 "\noffset %" PRId64
+                               "\nlateness %" PRId64 "\naggregate %s\ncommutative %s\n",
+                   kinds[options->kind], options->size, options->slide, least_offset(options),
+                   options->lateness, aggregate->name, commutative ? "yes" : "no");
+}
+
+static sill_bytes read_line(struct reader *reader)
+{
+    const uint8_t *end = memchr(reader->at, '\n', reader->left);
+    if (end == NULL) {
+        return read_bytes(reader, reader->left);
+    }
+    const sill_bytes line = read_bytes(reader, (size_t)(end - reader->at));
+    read_bytes(reader, 1);
+    return line;
+}
+
+static int quoted_size(sill_bytes line)
+{
+    return (int)size_min(line.size, QUOTED_SIZE_MAX);
+}
+
+static sill_status compare(const char *name, sill_bytes stored, sill_bytes given, sill_error *error)
+{
+    struct reader stored_lines = reader_of(stored);
+    struct reader given_lines = reader_of(given);
+    if (!bytes_equal(read_line(&stored_lines), read_line(&given_lines))) {
+        return error_set(error, SILL_FOREIGN,
+                         "the windows \"%s\" are not in " FORMAT_LINE ", which this build reads",
+                         name);
+    }
+    while (stored_lines.left > 0 || given_lines.left > 0) {
+        const sill_bytes had = read_line(&stored_lines);
+        const sill_bytes wanted = read_line(&given_lines);
+        if (!bytes_equal(had, wanted)) {
+            return error_set(error, SILL_INVALID,
+                             "the windows \"%s\" were made with \"%.*s\", not \"%.*s\"", name,
+                             quoted_size(had), (const char *)had.data, quoted_size(wanted),
+                             (const char *)wanted.data);
+        }
+    }
+    return SILL_OK;
+}
+
+sill_status settings_match(sill_table *table, const char *name, const sill_windows_options *options,
+                           const sill_aggregate *aggregate, sill_error *error)
+{
+    char text[SETTINGS_SIZE_MAX];
+    describe(text, options, aggregate);
+    const sill_bytes given = {text, strlen(text)};
+
+    sill_buffer stored = {0};
+    sill_status status = sill_table_get_metadata(table, &stored, error);
+    if (status == SILL_OK) {
+        status = stored.size == 0 ? sill_table_set_metadata(table, given, error)
+                                  : compare(name, bytes_of(&stored), given, error);
+    }
+    sill_buffer_free(&stored);
+    return status;
+}
