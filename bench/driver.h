@@ -1,0 +1,30 @@
+/* Plays a stream into a store as an engine would: batches, firings, purges and checkpoints, at the
+ * same places for every store. */
+#ifndef BENCH_DRIVER_H
+#define BENCH_DRIVER_H
+
+#include "adapter.h"
+#include "meter.h"
+
+#include <stdbool.h>
+
+struct job {
+    const struct workload *workload;
+    const struct events *events;
+    const struct adapter *adapter;
+    /* Drop the store's files from the page cache after each checkpoint and before each firing. */
+    bool evict;
+};
+
+struct outcome {
+    struct digest digest;
+    struct usage usage;     /* From the first event until the background work has drained. */
+    uint64_t fire_ns;       /* Reading and purging windows, in all. */
+    uint64_t fire_ns_max;   /* The slowest window. */
+    uint64_t checkpoint_ns; /* In all. */
+};
+
+/* `directory` exists and is empty. */
+struct outcome driver_run(const struct job *job, const char *directory);
+
+#endif

@@ -1,0 +1,95 @@
+/* sill-bench: every chosen workload on every chosen store, and the report. */
+#include "fail.h"
+#include "options.h"
+#include "pages.h"
+#include "report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Ratios are to the first. */
+static const struct adapter *const adapters[] = {&adapter_sill, &adapter_rocksdb};
+#define ADAPTER_COUNT (sizeof adapters / sizeof adapters[0])
+
+struct stores {
+    const struct adapter *adapters[ADAPTER_COUNT];
+    size_t count;
+};
+
+static struct stores choose_stores(const struct options *options)
+{
+    struct stores stores = {0};
+    for (size_t i = 0; i < ADAPTER_COUNT; i++) {
+        if (options_want_store(options, adapters[i])) {
+            stores.adapters[stores.count++] = adapters[i];
+        }
+    }
+    if (stores.count == 0) {
+        bench_fail("there is no store '%s'; see --help", options->store);
+    }
+    return stores;
+}
+
+/* Fills one cell for each store. They take turns, so that a noisy spell falls on all of them. */
+static void measure(const struct options *options, const struct workload *workload,
+                    const struct stores *stores, struct cell *cells)
+{
+    struct events events = events_make(workload, options->seed);
+    const struct expectation expectation = model_run(workload, &events);
+    for (size_t i = 0; i < stores->count; i++) {
+        cells[i] = (struct cell){
+            .workload = *workload,
+            .expectation = expectation,
+            .store = stores->adapters[i],
+            .evicted = options->evict,
+        };
+    }
+    for (size_t run = 1; run <= options->runs; run++) {
+        for (size_t i = 0; i < stores->count; i++) {
+            const struct job job = {workload, &events, stores->adapters[i], options->evict};
+            const struct outcome outcome =
+                trial_run(&job, expectation.digest, options->isolation, options->directory);
+            cell_add_run(&cells[i], &outcome);
+            fprintf(stderr, "%s on %s, run %zu of %zu: %.2f s\n", workload->name, job.adapter->name,
+                    run, options->runs, (double)outcome.usage.wall_ns / 1e9);
+        }
+    }
+    events_free(&events);
+}
+
+static void write_json(const char *path, const struct cell *cells, size_t count)
+{
+    FILE *file = fopen(path, "we");
+    if (file == NULL) {
+        bench_fail("cannot open %s: %s", path, strerror(errno));
+    }
+    report_json(file, cells, count);
+    if (ferror(file) || fclose(file) != 0) {
+        bench_fail("cannot write %s: %s", path, strerror(errno));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct options options = options_parse(argc, argv);
+    const struct stores stores = choose_stores(&options);
+    struct cell *cells = pages_allocate(workload_count * stores.count, sizeof *cells);
+    size_t count = 0;
+    for (size_t i = 0; i < workload_count; i++) {
+        if (options_want_workload(&options, &workloads[i])) {
+            const struct workload workload = options_size_workload(&options, &workloads[i]);
+            measure(&options, &workload, &stores, cells + count);
+            count += stores.count;
+        }
+    }
+    if (count == 0) {
+        bench_fail("there is no workload '%s'; see --help", options.only);
+    }
+    report_table(stdout, cells, count);
+    fflush(stdout); /* The table must survive a failure to write the JSON. */
+    if (options.json_path != NULL) {
+        write_json(options.json_path, cells, count);
+    }
+    pages_free(cells, workload_count * stores.count, sizeof *cells);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,168 @@
+#include "options.h"
+
+#include "cell.h"
+#include "fail.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define QUICK_DIVISOR 4
+
+static const char usage[] =
+    "Usage: sill-bench [OPTION]...\n"
+    "Times stream workloads on Sill and on tuned RocksDB, and checks every run's output.\n"
+    "\n"
+    "  --only NAME      one workload, or a family: oversized is both of oversized-*\n"
+    "  --store NAME     sill or rocksdb alone\n"
+    "  --scale FACTOR   multiply events and state, but not the budget (default 1)\n"
+    "  --runs COUNT     runs of each workload on each store (default 3)\n"
+    "  --quick          a quarter of the events, state and budget, and one run by default\n"
+    "  --evict          drop the store's files from the page cache before it reads them\n"
+    "  --seed NUMBER    for the events (default 1)\n"
+    "  --directory DIR  where the stores keep their files (default $TMPDIR, or /var/tmp)\n"
+    "  --json FILE      also write the results there\n"
+    "  --in-process     do not fork, and run once by default: for perf or a debugger\n"
+    "\n"
+    "Workloads:\n";
+
+static const struct option long_options[] = {
+    {"only", required_argument, NULL, 'o'},  {"store", required_argument, NULL, 's'},
+    {"scale", required_argument, NULL, 'x'}, {"runs", required_argument, NULL, 'r'},
+    {"quick", no_argument, NULL, 'q'},       {"evict", no_argument, NULL, 'e'},
+    {"seed", required_argument, NULL, 'n'},  {"directory", required_argument, NULL, 'd'},
+    {"json", required_argument, NULL, 'j'},  {"in-process", no_argument, NULL, 'p'},
+    {"help", no_argument, NULL, 'h'},        {NULL, 0, NULL, 0},
+};
+
+static void print_help(void)
+{
+    fputs(usage, stdout);
+    for (size_t i = 0; i < workload_count; i++) {
+        printf("  %s\n", workloads[i].name);
+    }
+}
+
+static double parse_number(const char *option, const char *text, double min, double max)
+{
+    char *end = NULL;
+    const double number = strtod(text, &end);
+    if (end == text || *end != '\0' || isnan(number) || number < min || number > max) {
+        bench_fail("%s takes a number from %.10g to %.10g, not '%s'", option, min, max, text);
+    }
+    return number;
+}
+
+static uint32_t parse_whole_number(const char *option, const char *text, uint32_t min, uint32_t max)
+{
+    const double number = parse_number(option, text, min, max);
+    if (number != floor(number)) {
+        bench_fail("%s takes a whole number, not '%s'", option, text);
+    }
+    return (uint32_t)number;
+}
+
+static void set_option(struct options *options, int letter, const char *argument)
+{
+    switch (letter) {
+    case 'o':
+        options->only = argument;
+        break;
+    case 's':
+        options->store = argument;
+        break;
+    case 'x':
+        options->scale = parse_number("--scale", argument, 0.001, 1000);
+        break;
+    case 'r':
+        options->runs = parse_whole_number("--runs", argument, 1, RUNS_MAX);
+        break;
+    case 'q':
+        options->quick = true;
+        break;
+    case 'e':
+        options->evict = true;
+        break;
+    case 'n':
+        options->seed = parse_whole_number("--seed", argument, 0, UINT32_MAX);
+        break;
+    case 'd':
+        options->directory = argument;
+        break;
+    case 'j':
+        options->json_path = argument;
+        break;
+    case 'p':
+        options->isolation = ISOLATION_NONE;
+        break;
+    case 'h':
+        print_help();
+        exit(EXIT_SUCCESS);
+    default:
+        bench_fail("see --help for the options");
+    }
+}
+
+struct options options_parse(int argc, char **argv)
+{
+    /* Not /tmp, which is often in memory, where a sync costs nothing. */
+    const char *temporary = getenv("TMPDIR");
+    struct options options = {
+        .directory = temporary != NULL && *temporary != '\0' ? temporary : "/var/tmp",
+        .scale = 1,
+        .seed = 1,
+        .isolation = ISOLATION_PROCESS,
+    };
+    int letter;
+    while ((letter = getopt_long(argc, argv, "h", long_options, NULL)) != -1) {
+        set_option(&options, letter, optarg);
+    }
+    if (optind < argc) {
+        bench_fail("unexpected argument '%s'; see --help", argv[optind]);
+    }
+    if (options.runs == 0) {
+        options.runs = options.quick || options.isolation == ISOLATION_NONE ? 1 : 3;
+    }
+    return options;
+}
+
+static bool names_a_workload(const char *name)
+{
+    for (size_t i = 0; i < workload_count; i++) {
+        if (strcmp(workloads[i].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool options_want_workload(const struct options *options, const struct workload *workload)
+{
+    if (options->only == NULL) {
+        return true;
+    }
+    if (names_a_workload(options->only)) {
+        return strcmp(workload->name, options->only) == 0;
+    }
+    const size_t length = strlen(options->only);
+    return strncmp(workload->name, options->only, length) == 0 && workload->name[length] == '-';
+}
+
+bool options_want_store(const struct options *options, const struct adapter *adapter)
+{
+    return options->store == NULL || strcmp(options->store, adapter->name) == 0;
+}
+
+struct workload options_size_workload(const struct options *options,
+                                      const struct workload *workload)
+{
+    if (!options->quick) {
+        return workload_scaled(workload, options->scale);
+    }
+    /* The budget shrinks with the state, so that what spills at full size still does. */
+    struct workload quick = workload_scaled(workload, options->scale / QUICK_DIVISOR);
+    quick.memory_bytes /= QUICK_DIVISOR;
+    quick.checkpoint_events /= QUICK_DIVISOR;
+    return quick;
+}

@@ -1,0 +1,119 @@
+#include "report.h"
+
+#include <inttypes.h>
+
+static const struct {
+    const char *heading;
+    const char *unit;
+    const char *json_name;
+} columns[FIGURE_COUNT] = {
+    [FIGURE_WALL_NS_PER_EVENT] = {"wall", "ns/event", "ns_per_event"},
+    [FIGURE_CPU_NS_PER_EVENT] = {"CPU", "ns/event", "cpu_ns_per_event"},
+    [FIGURE_ANONYMOUS_MIB] = {"anon", "peak MiB", "peak_anonymous_mib"},
+    [FIGURE_RESIDENT_MIB] = {"RSS", "peak MiB", "peak_rss_mib"},
+    [FIGURE_WRITTEN_MIB] = {"written", "MiB", "written_mib"},
+    [FIGURE_DISK_MIB] = {"disk", "peak MiB", "peak_disk_mib"},
+    [FIGURE_FIRE_MS] = {"firing", "total ms", "fire_total_ms"},
+    [FIGURE_FIRE_MS_MAX] = {"firing", "worst ms", "fire_worst_ms"},
+    [FIGURE_CHECKPOINT_MS] = {"ckpts", "total ms", "checkpoint_total_ms"},
+};
+
+static void print_headings(FILE *file)
+{
+    fprintf(file, "%-21s%-8s", "", "");
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+        fprintf(file, " %9s", columns[figure].heading);
+    }
+    fprintf(file, "  wall\n%-21s%-8s", "workload", "store");
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+        fprintf(file, " %9s", columns[figure].unit);
+    }
+    fprintf(file, "  range\n");
+}
+
+static void print_cell(FILE *file, const struct cell *cell)
+{
+    fprintf(file, "%-21s%-8s", cell->workload.name, cell->store->name);
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        fprintf(file, " %9.1f", cell_spread(cell, figure).median);
+    }
+    const struct spread wall = cell_spread(cell, FIGURE_WALL_NS_PER_EVENT);
+    fprintf(file, "  %.1f-%.1f\n", wall.min, wall.max);
+}
+
+static void print_ratios(FILE *file, const struct cell *cell, const struct cell *base)
+{
+    char label[64];
+    snprintf(label, sizeof label, "%s / %s", cell->store->name, base->store->name);
+    fprintf(file, "  %-27s", label);
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        const double divisor = cell_spread(base, figure).median;
+        if (divisor > 0) {
+            fprintf(file, " %8.2fx", cell_spread(cell, figure).median / divisor);
+        } else {
+            fprintf(file, " %9s", "-");
+        }
+    }
+    const struct spread wall = cell_spread(cell, FIGURE_WALL_NS_PER_EVENT);
+    const struct spread base_wall = cell_spread(base, FIGURE_WALL_NS_PER_EVENT);
+    fprintf(file, "  %.2fx-%.2fx\n", wall.min / base_wall.max, wall.max / base_wall.min);
+}
+
+static void print_conditions(FILE *file, const struct cell *cells, size_t count)
+{
+    fprintf(file, "\nMedians of %zu run%s with a budget of %" PRIu64 " MiB. Spilled files %s.\n",
+            cells->runs, cells->runs == 1 ? "" : "s", cells->workload.memory_bytes / MIB,
+            cells->evicted ? "were evicted from the page cache" : "stayed in the page cache");
+    fputs("Versions:", file);
+    for (size_t i = 0; i < count && (i == 0 || cells[i].store != cells->store); i++) {
+        fprintf(file, "%s %s %s", i == 0 ? "" : ",", cells[i].store->name,
+                cells[i].store->version());
+    }
+    fputs(".\n", file);
+}
+
+void report_table(FILE *file, const struct cell *cells, size_t count)
+{
+    print_headings(file);
+    const struct cell *base = NULL;
+    for (const struct cell *cell = cells; cell < cells + count; cell++) {
+        if (base == NULL || strcmp(cell->workload.name, base->workload.name) != 0) {
+            base = cell;
+            fputc('\n', file);
+        }
+        print_cell(file, cell);
+        if (cell != base) {
+            print_ratios(file, cell, base);
+        }
+    }
+    print_conditions(file, cells, count);
+}
+
+static void print_record(FILE *file, const struct cell *cell)
+{
+    fprintf(file, "  {\n    \"workload\": \"%s\",\n", cell->workload.name);
+    fprintf(file, "    \"store\": \"%s\",\n", cell->store->name);
+    fprintf(file, "    \"version\": \"%s\",\n", cell->store->version());
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        const struct spread spread = cell_spread(cell, figure);
+        const char *name = columns[figure].json_name;
+        fprintf(file, "    \"%s\": %.2f, \"%s_range\": [%.2f, %.2f],\n", name, spread.median, name,
+                spread.min, spread.max);
+    }
+    fprintf(file, "    \"runs\": %zu,\n", cell->runs);
+    fprintf(file, "    \"events\": %zu,\n", cell->workload.events);
+    fprintf(file, "    \"budget_bytes\": %" PRIu64 ",\n", cell->workload.memory_bytes);
+    fprintf(file, "    \"state_bytes\": %" PRIu64 ",\n", cell->expectation.state_bytes);
+    fprintf(file, "    \"evicted\": %s,\n", cell->evicted ? "true" : "false");
+    fprintf(file, "    \"digest\": \"%016" PRIx64 "\"\n  }", cell->expectation.digest.hash);
+}
+
+void report_json(FILE *file, const struct cell *cells, size_t count)
+{
+    fputs("[\n", file);
+    for (size_t i = 0; i < count; i++) {
+        print_record(file, &cells[i]);
+        fputs(i + 1 < count ? ",\n" : "\n", file);
+    }
+    fputs("]\n", file);
+}
