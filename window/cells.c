@@ -87,11 +87,10 @@ static bool read_column(sill_bytes input, size_t column, sill_value *value)
     return value_normalize(value);
 }
 
-size_t cells_add(const struct cells *cells, uint8_t *row, size_t size, size_t capacity,
-                 sill_bytes input)
+/* Writes the row of one event, for which `to` has the most room that one can need. */
+static size_t write_row(const struct cells *cells, uint8_t *to, sill_bytes input)
 {
-    uint8_t single[CELLS_MAX * TOTAL_OF_ONE_SIZE_MAX];
-    uint8_t *end = single;
+    uint8_t *end = to;
     for (size_t i = 0; i < cells->count; i++) {
         const struct cell cell = cells->at[i];
         sill_value value = {.type = SILL_VALUE_MISSING};
@@ -100,14 +99,19 @@ size_t cells_add(const struct cells *cells, uint8_t *row, size_t size, size_t ca
         }
         end = write_cell(end, cell.kind, value);
     }
-    const sill_bytes added = {single, (size_t)(end - single)};
-    if (size > 0) {
-        return cells_merge(cells, row, size, capacity, added);
+    return (size_t)(end - to);
+}
+
+size_t cells_add(const struct cells *cells, uint8_t *row, size_t size, size_t capacity,
+                 sill_bytes input)
+{
+    if (size == 0 && capacity >= cells->count * TOTAL_OF_ONE_SIZE_MAX) {
+        return write_row(cells, row, input);
     }
-    if (added.size <= capacity) {
-        bytes_copy(row, added);
-    }
-    return added.size;
+    uint8_t single[CELLS_MAX * TOTAL_OF_ONE_SIZE_MAX];
+    const sill_bytes added = {single, write_row(cells, single, input)};
+    return added.size == SILL_COMBINE_FAILED ? added.size
+                                             : cells_merge(cells, row, size, capacity, added);
 }
 
 /* Checks both rows in full, so that a merge which begins cannot fail. */
@@ -136,7 +140,7 @@ static size_t merged_size(const struct cells *cells, sill_bytes earlier, sill_by
     return a.left == 0 && b.left == 0 ? size : SILL_COMBINE_FAILED;
 }
 
-static bool is_more_extreme(enum cell_kind kind, sill_value candidate, sill_value held)
+static inline bool is_more_extreme(enum cell_kind kind, sill_value candidate, sill_value held)
 {
     if (candidate.type == SILL_VALUE_MISSING || held.type == SILL_VALUE_MISSING) {
         return held.type == SILL_VALUE_MISSING;
@@ -148,26 +152,59 @@ static bool is_more_extreme(enum cell_kind kind, sill_value candidate, sill_valu
     return (order < 0) == (kind == CELL_MIN);
 }
 
+/* Merges a cell that is no total, and returns its size. */
+static inline size_t merge_fixed_cell(enum cell_kind kind, uint8_t *at, const uint8_t *later)
+{
+    if (is_count(kind)) {
+        store_le64(at, load_le64(at) + load_le64(later));
+        return COUNT_SIZE;
+    }
+    if (is_more_extreme(kind, cell_extreme(later), cell_extreme(at))) {
+        memcpy(at, later, EXTREME_SIZE);
+    }
+    return EXTREME_SIZE;
+}
+
 static void merge_checked(const struct cells *cells, uint8_t *at, uint8_t *end,
                           const uint8_t *later)
 {
     for (size_t i = 0; i < cells->count; i++) {
-        const enum cell_kind kind = cells->at[i].kind;
-        if (is_count(kind)) {
-            store_le64(at, load_le64(at) + load_le64(later));
-            at += COUNT_SIZE;
-            later += COUNT_SIZE;
-        } else if (is_total(kind)) {
+        if (is_total(cells->at[i].kind)) {
             const struct total addend = total_at(later);
             at = total_add(at, &end, addend);
             later += total_size(addend.extent);
         } else {
-            if (is_more_extreme(kind, cell_extreme(later), cell_extreme(at))) {
-                memcpy(at, later, EXTREME_SIZE);
-            }
-            at += EXTREME_SIZE;
-            later += EXTREME_SIZE;
+            const size_t size = merge_fixed_cell(cells->at[i].kind, at, later);
+            at += size;
+            later += size;
         }
+    }
+}
+
+/* The usual case: two sound rows of one layout, whose merge has that layout too. */
+static bool rows_line_up(const struct cells *cells, const uint8_t *row, const uint8_t *later,
+                         size_t size)
+{
+    size_t offset = 0;
+    for (size_t i = 0; i < cells->count; i++) {
+        const enum cell_kind kind = cells->at[i].kind;
+        const size_t step = cell_size(kind, row + offset, size - offset);
+        if (step == 0 || (is_total(kind) ? !total_lines_up(row + offset, later + offset)
+                                         : cell_size(kind, later + offset, step) == 0)) {
+            return false;
+        }
+        offset += step;
+    }
+    return offset == size;
+}
+
+static void merge_lined_up(const struct cells *cells, uint8_t *row, const uint8_t *later)
+{
+    size_t offset = 0;
+    for (size_t i = 0; i < cells->count; i++) {
+        const enum cell_kind kind = cells->at[i].kind;
+        offset += is_total(kind) ? total_add_lined_up(row + offset, later + offset)
+                                 : merge_fixed_cell(kind, row + offset, later + offset);
     }
 }
 
@@ -190,6 +227,10 @@ size_t cells_merge(const struct cells *cells, uint8_t *row, size_t size, size_t 
     const sill_bytes earlier = {row, size};
     if (size == 0 || later.size == 0) {
         return keep_only(cells, row, capacity, size == 0 ? later : earlier);
+    }
+    if (size == later.size && rows_line_up(cells, row, later.data, size)) {
+        merge_lined_up(cells, row, later.data);
+        return size;
     }
     const size_t merged = merged_size(cells, earlier, later);
     if (merged != SILL_COMBINE_FAILED && merged <= capacity) {

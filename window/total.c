@@ -27,7 +27,7 @@ struct term {
     int128 limbs;
 };
 
-static struct term term_of_real(double real)
+static inline struct term term_of_real(double real)
 {
     if (isinf(real)) {
         return (struct term){.flags = real > 0 ? TOTAL_PLUS_INFINITY : TOTAL_MINUS_INFINITY};
@@ -47,7 +47,7 @@ static struct term term_of_real(double real)
     return (struct term){TOTAL_REALS, {low, low + 2}, real < 0 ? -magnitude : magnitude};
 }
 
-static struct term term_of(sill_value value)
+static inline struct term term_of(sill_value value)
 {
     if (value.type == SILL_VALUE_INTEGER) {
         return (struct term){TOTAL_INTEGERS, {0, 1}, value.integer};
@@ -59,9 +59,8 @@ uint8_t *total_write(uint8_t *to, sill_value value)
 {
     const struct term term = term_of(value);
     uint8_t *limbs = write_header(to, term.flags, term.extent);
-    for (int i = 0; i < extent_limbs(term.extent); i++) {
-        store_le64(limbs + 8 * i, (uint64_t)((uint128)term.limbs >> (64 * i)));
-    }
+    store_le64(limbs, (uint64_t)term.limbs);
+    store_le64(limbs + 8, (uint64_t)(term.limbs >> 64));
     return to + total_size(term.extent);
 }
 
@@ -81,11 +80,8 @@ uint8_t *total_write_square(uint8_t *to, sill_value value)
         count--;
     }
     const struct extent extent = {2 * term.extent.low, 2 * term.extent.low + count};
-    uint8_t *at = write_header(to, term.flags, extent);
-    for (int i = 0; i < count; i++, at += 8) {
-        store_le64(at, limbs[i]);
-    }
-    return at;
+    memcpy(write_header(to, term.flags, extent), limbs, sizeof limbs);
+    return to + total_size(extent);
 }
 
 static bool is_negative(struct total total)

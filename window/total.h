@@ -12,6 +12,7 @@
 
 #include "base/bytes.h"
 #include "sill/aggregate.h"
+#include "window/int128.h"
 
 enum {
     TOTAL_HEADER_SIZE = 3,
@@ -95,7 +96,31 @@ static inline struct extent total_extent_of_sum(struct total a, struct total b)
                            a_end > b_end ? a_end : b_end};
 }
 
-/* Write the total of one value, or of its square, and return the end of it. */
+/* Whether `later` starts with a total that adds to the one at `at` limb for limb, without a carry
+ * out of the top. As many bytes of it must be readable. */
+static inline bool total_lines_up(const uint8_t *at, const uint8_t *later)
+{
+    const size_t top = total_size(total_at(at).extent) - 8;
+    return at[2] > 0 && load_le16(at + 1) == load_le16(later + 1) &&
+           limb_has_headroom(load_le64(at + top)) && limb_has_headroom(load_le64(later + top));
+}
+
+/* Adds totals that line up, and returns their size. */
+static inline size_t total_add_lined_up(uint8_t *at, const uint8_t *later)
+{
+    const size_t size = total_size(total_at(at).extent);
+    at[0] |= later[0];
+    uint128 carry = 0;
+    for (size_t offset = TOTAL_HEADER_SIZE; offset < size; offset += 8) {
+        carry += (uint128)load_le64(at + offset) + load_le64(later + offset);
+        store_le64(at + offset, (uint64_t)carry);
+        carry >>= 64;
+    }
+    return size;
+}
+
+/* Write the total of one value, or of its square, and return the end of it. They need room for
+ * TOTAL_OF_ONE_SIZE_MAX bytes, however few they keep. */
 uint8_t *total_write(uint8_t *to, sill_value value);
 uint8_t *total_write_square(uint8_t *to, sill_value value);
 
