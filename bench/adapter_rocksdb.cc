@@ -213,7 +213,7 @@ Store &as_store(void *store)
 
 } // namespace
 
-const adapter adapter_rocksdb = {
+constexpr adapter adapter_rocksdb = {
     .name = "rocksdb",
     .version = library_version,
     .open = [](const workload *workload, const char *directory) -> void * {

@@ -50,8 +50,9 @@ static void measure(const struct options *options, const struct workload *worklo
             const struct outcome outcome =
                 trial_run(&job, expectation.digest, options->isolation, options->directory);
             cell_add_run(&cells[i], &outcome);
-            fprintf(stderr, "%s on %s, run %zu of %zu: %.2f s\n", workload->name, job.adapter->name,
-                    run, options->runs, (double)outcome.usage.wall_ns / 1e9);
+            (void)fprintf(stderr, "%s on %s, run %zu of %zu: %.2f s\n", workload->name,
+                          job.adapter->name, run, options->runs,
+                          (double)outcome.usage.wall_ns / 1e9);
         }
     }
     events_free(&events);
@@ -86,7 +87,9 @@ int main(int argc, char **argv)
         bench_fail("there is no workload '%s'; see --help", options.only);
     }
     report_table(stdout, cells, count);
-    fflush(stdout); /* The table must survive a failure to write the JSON. */
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        bench_fail("cannot write the table: %s", strerror(errno));
+    }
     if (options.json_path != NULL) {
         write_json(options.json_path, cells, count);
     }

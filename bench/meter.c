@@ -32,7 +32,7 @@ struct memory meter_memory(void)
     if (file == NULL || fgets(line, sizeof line, file) == NULL) {
         bench_fail("cannot read /proc/self/statm");
     }
-    fclose(file);
+    (void)fclose(file);
     /* In pages: all that is mapped, what is resident of that, and what files back of that. */
     char *rest = line;
     (void)strtoull(rest, &rest, 10);

@@ -38,7 +38,7 @@ static const struct option long_options[] = {
 
 static void print_help(void)
 {
-    fputs(usage, stdout);
+    printf("%s", usage);
     for (size_t i = 0; i < workload_count; i++) {
         printf("  %s\n", workloads[i].name);
     }
@@ -163,6 +163,5 @@ struct workload options_size_workload(const struct options *options,
     /* The budget shrinks with the state, so that what spills at full size still does. */
     struct workload quick = workload_scaled(workload, options->scale / QUICK_DIVISOR);
     quick.memory_bytes /= QUICK_DIVISOR;
-    quick.checkpoint_events /= QUICK_DIVISOR;
     return quick;
 }

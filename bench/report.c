@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+/* NOLINTBEGIN(cert-err33-c): a stream remembers a failed write, and the caller asks it once. */
+
 static const struct {
     const char *heading;
     const char *unit;
@@ -75,9 +77,9 @@ static void print_conditions(FILE *file, const struct cell *cells, size_t count)
 void report_table(FILE *file, const struct cell *cells, size_t count)
 {
     print_headings(file);
-    const struct cell *base = NULL;
+    const struct cell *base = cells;
     for (const struct cell *cell = cells; cell < cells + count; cell++) {
-        if (base == NULL || strcmp(cell->workload.name, base->workload.name) != 0) {
+        if (cell == cells || strcmp(cell->workload.name, base->workload.name) != 0) {
             base = cell;
             fputc('\n', file);
         }
@@ -117,3 +119,5 @@ void report_json(FILE *file, const struct cell *cells, size_t count)
     }
     fputs("]\n", file);
 }
+
+/* NOLINTEND(cert-err33-c) */

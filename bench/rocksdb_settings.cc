@@ -1,6 +1,7 @@
 /* All of RocksDB's tuning. Each workload has the fastest of the settings tried whose anonymous
  * memory stays within what Sill allows itself: the budget plus 8 MiB. Sizes are shares of the
- * budget. The alternatives were compared on RocksDB 11.8.1, on two cores. */
+ * budget. The alternatives were compared on RocksDB 11.8.1, on two cores,
+ * where a difference under 1.2x is within the noise. */
 #include "rocksdb_settings.hh"
 
 #include <rocksdb/filter_policy.h>
@@ -80,16 +81,16 @@ RocksSettings common_settings()
 /* Windows are written blind, read once and dropped. So a memtable is a vector, which the flush
  * threads sort, and there are no compactions, filters or block cache.
  *
- * Slower, by about:
- *     skip list memtables                              2x for hot sums, 1.1x to 1.3x otherwise
- *     sums folded in place by inplace_callback         1.5x to 2x, in a hash or skip list memtable
- *     sums by Get and Put, updated in place            1.9x
- *     compaction, leveled or universal                 up to 1.6x, with more written
- * No faster:
- *     one column family and DeleteRange                and twice the disk
+ * Tried, and slower:
+ *     skip list memtables                            2x for hot sums, 1.1x to 1.3x otherwise
+ *     hot sums by inplace_callback, hashed memtable  1.3x, though with less CPU
+ *     hot sums by Get and Put, updated in place      1.9x
+ *     leveled compaction                             1.6x
+ * Tried, and no faster:
+ *     universal compaction
  *     memtables from 1/32 to 1/4 of the budget
- *     lists by a concatenating merge operator          and twice the budget, for the longest list
- */
+ *     one column family and DeleteRange, which holds on to the disk of purged windows
+ *     lists by a concatenating merge operator, whose longest list takes twice the budget */
 void tune_for_windows(Options &options, const workload &workload)
 {
     options.memtable_factory = std::make_shared<rocksdb::VectorRepFactory>();
@@ -109,13 +110,13 @@ void tune_for_windows(Options &options, const workload &workload)
 /* Nearly every read decompresses a block, so blocks are small. Memory goes to hashed memtables
  * that are updated in place, and to the indexes and filters, which are always loaded.
  *
- * Slower, by about:
+ * Tried, and slower:
  *     skip list memtables                              1.3x to 1.8x
  *     leveled compaction                               1.3x
  *     no compaction                                    1.8x
  *     4 KiB blocks, or pread                           1.2x
  *     a Get for each key                               up to 1.3x
- * No faster:
+ * Tried, and no faster:
  *     a block cache of a quarter of the budget, even with Zipf keys
  *     512-byte blocks, a hash index in each block, batches sorted by key */
 void tune_for_point_reads(Options &options, const workload &workload)

@@ -59,6 +59,7 @@ struct workload workload_scaled(const struct workload *workload, double factor)
     scaled.events = scale(workload->events, factor);
     scaled.preloaded_keys = scale(workload->preloaded_keys, factor);
     scaled.window_events = scale(workload->window_events, factor);
+    scaled.checkpoint_events = scale(workload->checkpoint_events, fmin(factor, 1));
     scaled.state_bytes_min = scale(workload->state_bytes_min, factor);
     return scaled;
 }

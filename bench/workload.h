@@ -47,7 +47,8 @@ struct workload {
 extern const struct workload workloads[];
 extern const size_t workload_count;
 
-/* The same workload with `factor` times the events and the state, in the same budget. */
+/* The same workload with `factor` times the events and the state, in the same budget. A shorter
+ * stream keeps its number of checkpoints, and a longer one the distance between them. */
 struct workload workload_scaled(const struct workload *workload, double factor);
 
 /* How far an event may be behind its place in the stream, and so how long a window stays open. */
