@@ -1,0 +1,9 @@
+find_package(ZLIB)
+sill_require(ZLIB_FOUND zlib1g-dev)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
+add_executable(sill_cli ${cli_sources})
+target_include_directories(sill_cli SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(sill_cli PRIVATE sill ZLIB::ZLIB Threads::Threads)
+set_target_properties(sill_cli PROPERTIES OUTPUT_NAME sill
+                                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

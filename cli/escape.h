@@ -1,0 +1,19 @@
+/* Makes bytes from a file or a store safe to show. Printable UTF-8 passes unchanged. */
+#ifndef CLI_ESCAPE_H
+#define CLI_ESCAPE_H
+
+#include "text.h"
+
+/* Control characters and invalid UTF-8 become \xNN. */
+void escape_for_terminal(struct text *out, struct slice bytes);
+
+/* A JSON string with its quotes. A byte that is not UTF-8 becomes the code point of its value. */
+void escape_for_json(struct text *out, struct slice bytes);
+
+/* For messages: quoted, escaped and cut short if long. Use as excerpt_of(bytes).string. */
+struct excerpt {
+    char string[256];
+};
+struct excerpt excerpt_of(struct slice bytes);
+
+#endif

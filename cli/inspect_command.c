@@ -1,0 +1,56 @@
+/* The options of `sill inspect`. */
+#include "command.h"
+#include "survey.h"
+#include "units.h"
+
+enum {
+    CHECKPOINT,
+    JSON
+};
+
+static const struct option options[] = {
+    [CHECKPOINT] = {"checkpoint", "ID",
+                    .help = "Show the tables of this checkpoint, not the current one.",
+                    .section = "Options"},
+    [JSON] = {"json", NULL, .help = "Write one JSON object, with every bucket."},
+};
+
+static const struct example examples[] = {
+    {"What takes the room in a store", "sill inspect clicks.state"},
+    {"The bytes that each checkpoint pins",
+     "sill inspect clicks.state --json | jq '.checkpoints[] | [.id, .disk_bytes]'"},
+};
+
+static enum outcome execute(const struct arguments *arguments)
+{
+    if (arguments->operand_count != 1) {
+        return FAIL(WRONG_USAGE, "inspect needs one folder, such as the --state of a run");
+    }
+    int64_t id = SILL_CHECKPOINT_CURRENT;
+    const char *chosen = arguments->values[CHECKPOINT];
+    if (chosen != NULL && !id_parse(slice_of(chosen), &id)) {
+        return FAIL_VALUE(arguments, CHECKPOINT, "the number of a checkpoint");
+    }
+    struct survey survey = {0};
+    enum outcome outcome = survey_open(&survey, arguments->operands[0], id);
+    if (outcome == SUCCESS) {
+        outcome = arguments->values[JSON] != NULL ? survey_print_json(&survey)
+                                                  : survey_print_text(&survey);
+    }
+    survey_close(&survey);
+    return outcome;
+}
+
+const struct command inspect_command = {
+    .name = "inspect",
+    .summary = "Show the checkpoints, tables and buckets of a store",
+    .synopsis = "DIR [options]",
+    .description =
+        "Shows a store's checkpoints with the disk that each one pins, and the tables "
+        "and buckets of one of them. It changes nothing, and a writer may run meanwhile.",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .examples = examples,
+    .example_count = COUNT_OF(examples),
+    .execute = execute,
+};

@@ -1,0 +1,219 @@
+#include "pipeline.h"
+
+#include <inttypes.h>
+
+#include "signals.h"
+
+enum {
+    PANES_PER_PAGE = 1024
+};
+
+/* One input while it is being read. */
+struct reader {
+    struct csv csv;
+    struct header header;
+    bool is_pipe;
+    bool may_be_empty;
+};
+
+static enum outcome stop(struct pipeline *pipeline)
+{
+    const uint64_t rows = tally_rows(&pipeline->progress->tally);
+    if (pipeline->settings->state == NULL || !output_has_started(pipeline->output)) {
+        return FAIL(FAILURE, "stopped after %" PRIu64 " row%s, with no checkpoint to resume from",
+                    rows, plural(rows));
+    }
+    TRY(checkpointer_save(pipeline->checkpointer));
+    return FAIL(FAILURE,
+                "stopped after %" PRIu64 " row%s, at checkpoint %" PRId64
+                "; the same command resumes from there",
+                rows, plural(rows), pipeline->checkpointer->id);
+}
+
+/* A point at which the run can be saved or stopped. */
+static enum outcome pause_point(struct pipeline *pipeline, bool is_firing)
+{
+    if (signals_stop_requested() && !pipeline->holds_rows_of_pipe) {
+        return stop(pipeline);
+    }
+    return checkpointer_poll(pipeline->checkpointer, is_firing);
+}
+
+static enum outcome fire(struct pipeline *pipeline)
+{
+    sill_pane_page *page = &pipeline->page;
+    for (;;) {
+        TRY(outcome_of(sill_windows_fire(pipeline->windows, PANES_PER_PAGE, page, &pipeline->error),
+                       &pipeline->error));
+        TRY(results_write(&pipeline->results, page->panes, page->count));
+        pipeline->progress->tally.results += page->count;
+        if (!page->more) {
+            return SUCCESS;
+        }
+        TRY(pause_point(pipeline, true));
+    }
+}
+
+static void tally_events(struct tally *tally, const sill_event *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uint16_t outcome = events[i].outcome;
+        tally->counted += outcome == SILL_OUTCOME_COUNTED || outcome == SILL_OUTCOME_PARTLY_LATE;
+        tally->partly_late += outcome == SILL_OUTCOME_PARTLY_LATE;
+        tally->late += outcome == SILL_OUTCOME_LATE;
+        tally->in_no_window += outcome == SILL_OUTCOME_NO_WINDOW;
+    }
+}
+
+static enum outcome feed_batch(struct pipeline *pipeline)
+{
+    struct batch *batch = pipeline->batch;
+    batch_seal(batch);
+    for (size_t done = 0; done < batch->count;) {
+        size_t taken = 0;
+        TRY(outcome_of(sill_windows_add(pipeline->windows, batch->events + done,
+                                        batch->count - done, &taken, &pipeline->error),
+                       &pipeline->error));
+        tally_events(&pipeline->progress->tally, batch->events + done, taken);
+        done += taken;
+        if (taken > 0) {
+            pipeline->progress->place = batch->ends[done - 1];
+        }
+        TRY(fire(pipeline));
+    }
+    batch_clear(batch);
+    return pause_point(pipeline, false);
+}
+
+/* Whoever watches a live stream gets its results before the run waits for more. */
+static enum outcome read_more(struct pipeline *pipeline, struct reader *reader)
+{
+    if (reader->is_pipe) {
+        TRY(output_flush(pipeline->output));
+    }
+    bool grew = false;
+    TRY(csv_fill(&reader->csv, &grew));
+    pipeline->holds_rows_of_pipe = reader->is_pipe && grew;
+    return SUCCESS;
+}
+
+static enum outcome reject_record(const struct reader *reader)
+{
+    const struct csv *csv = &reader->csv;
+    return FAIL_FIELD(&reader->header, csv, csv->field_count - 1, "%s", csv->problem);
+}
+
+/* Stops at a full batch, at the next checkpoint's row, or when the buffered bytes run out. */
+static enum outcome gather_batch(struct pipeline *pipeline, struct reader *reader,
+                                 enum csv_step *step)
+{
+    struct batch *batch = pipeline->batch;
+    const uint64_t rows_allowed = checkpointer_rows_allowed(pipeline->checkpointer);
+    do {
+        *step = csv_next(&reader->csv);
+        if (*step != CSV_RECORD) {
+            return *step == CSV_MALFORMED ? reject_record(reader) : SUCCESS;
+        }
+        TRY(batch_add_record(batch, &reader->csv, &reader->header));
+    } while (!batch_is_full(batch) && batch->count < rows_allowed);
+    return SUCCESS;
+}
+
+static enum outcome read_rows(struct pipeline *pipeline, struct reader *reader)
+{
+    for (enum csv_step step = CSV_RECORD; step != CSV_END;) {
+        /* The rows before a bad one still count, wherever the batch happened to start. */
+        const enum outcome gathered = gather_batch(pipeline, reader, &step);
+        TRY(feed_batch(pipeline));
+        TRY(gathered);
+        if (step == CSV_NEEDS_BYTES) {
+            TRY(read_more(pipeline, reader));
+        }
+    }
+    return SUCCESS;
+}
+
+/* Leaves the header unread if the input is empty and may be. */
+static enum outcome read_header(struct pipeline *pipeline, struct reader *reader)
+{
+    enum csv_step step = CSV_NEEDS_BYTES;
+    while ((step = csv_next(&reader->csv)) == CSV_NEEDS_BYTES) {
+        TRY(pause_point(pipeline, false));
+        TRY(read_more(pipeline, reader));
+    }
+    if (step == CSV_RECORD) {
+        return header_bind(&reader->header, &reader->csv, &pipeline->settings->query);
+    }
+    if (step == CSV_MALFORMED) {
+        return reject_record(reader);
+    }
+    return reader->may_be_empty ? SUCCESS
+                                : FAIL(FAILURE, "%s is empty; its first line must name the columns",
+                                       reader->csv.label);
+}
+
+static enum outcome read_records(struct pipeline *pipeline, struct reader *reader)
+{
+    TRY(read_header(pipeline, reader));
+    /* Only now, so that a mistyped column does not cost the file that was there. */
+    if (!output_has_started(pipeline->output)) {
+        TRY(output_start(pipeline->output, pipeline->settings->state != NULL));
+        results_write_header(&pipeline->results);
+    }
+    if (!reader->is_pipe) {
+        TRY(csv_skip_to(&reader->csv, pipeline->progress->place));
+    }
+    return read_rows(pipeline, reader);
+}
+
+static enum outcome read_input(struct pipeline *pipeline, const char *path,
+                               struct input_identity *identity)
+{
+    const bool continues = pipeline->progress->place.offset > 0;
+    struct reader reader = {.is_pipe = identity->is_pipe, .may_be_empty = continues};
+    struct digest *digest = digest_new();
+    struct source *source = NULL;
+    enum outcome outcome = source_open(path, &source);
+    if (outcome == SUCCESS) {
+        source_digest_into(source, identity->is_pipe ? digest : NULL);
+        csv_open(&reader.csv, source, source_label(path));
+        outcome = read_records(pipeline, &reader);
+        csv_close(&reader.csv);
+        header_free(&reader.header);
+    }
+    if (identity->is_pipe) {
+        identity->fingerprint = digest_fingerprint(digest);
+    }
+    pipeline->holds_rows_of_pipe = false;
+    source_close(source);
+    digest_free(digest);
+    return outcome;
+}
+
+static enum outcome run_to_the_end(struct pipeline *pipeline)
+{
+    const struct settings *settings = pipeline->settings;
+    struct progress *progress = pipeline->progress;
+    TRY(fire(pipeline)); /* The checkpoint may have caught a firing half way. */
+    while (progress->inputs_done < progress->input_count) {
+        const uint64_t next = progress->inputs_done;
+        TRY(read_input(pipeline, settings->inputs[next], &progress->inputs[next]));
+        progress->inputs_done++;
+        progress->place = CSV_START;
+    }
+    TRY(outcome_of(sill_windows_advance(pipeline->windows, SILL_TIME_END, &pipeline->error),
+                   &pipeline->error));
+    return fire(pipeline);
+}
+
+enum outcome pipeline_run(struct pipeline *pipeline)
+{
+    const struct query *query = &pipeline->settings->query;
+    pipeline->batch = batch_new(query);
+    pipeline->results = (struct results){.query = query, .output = pipeline->output};
+    const enum outcome outcome = run_to_the_end(pipeline);
+    sill_pane_page_free(&pipeline->page);
+    results_free(&pipeline->results);
+    batch_free(pipeline->batch);
+    return outcome;
+}

@@ -1,0 +1,44 @@
+#include "report.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "escape.h"
+
+void report(const char *format, ...)
+{
+    struct text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+
+    struct text line = {0};
+    text_add(&line, slice_of("sill: "));
+    escape_for_terminal(&line, text_slice(&message));
+    text_add_char(&line, '\n');
+    (void)fwrite(line.data, 1, line.size, stderr);
+    text_free(&line);
+    text_free(&message);
+}
+
+void report_errno(const char *action, const char *name)
+{
+    char reason[128];
+    report("cannot %s %s: %s", action, name, strerror_r(errno, reason, sizeof reason));
+}
+
+enum outcome print(struct slice text)
+{
+    if (fwrite(text.data, 1, text.size, stdout) != text.size || fflush(stdout) != 0) {
+        return FAIL_ERRNO("write to", "standard output");
+    }
+    return SUCCESS;
+}
+
+enum outcome print_and_clear(struct text *text)
+{
+    const enum outcome outcome = print(text_slice(text));
+    text->size = 0;
+    return outcome;
+}

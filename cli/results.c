@@ -1,0 +1,108 @@
+#include "results.h"
+
+#include "csv.h"
+#include "escape.h"
+#include "key.h"
+#include "number.h"
+
+static bool windows_fire_again(const struct query *query)
+{
+    return query->lateness_us > 0;
+}
+
+static void add_text_field(struct results *results, struct slice field)
+{
+    if (results->output->is_terminal) {
+        results->escaped.size = 0;
+        escape_for_terminal(&results->escaped, field);
+        field = text_slice(&results->escaped);
+    }
+    csv_add_field(&results->output->pending, field);
+}
+
+void results_write_header(struct results *results)
+{
+    const struct query *query = results->query;
+    struct text *out = &results->output->pending;
+    for (size_t i = 0; i < query->key_count; i++) {
+        add_text_field(results, query->key_columns[i]);
+        text_add_char(out, ',');
+    }
+    text_add(out, slice_of("window_start,window_end"));
+    for (size_t i = 0; i < query->measure_count; i++) {
+        results->column.size = 0;
+        query_add_measure_name(query, i, '_', &results->column);
+        text_add_char(out, ',');
+        add_text_field(results, text_slice(&results->column));
+    }
+    text_add(out, slice_of(windows_fire_again(query) ? ",pane,timing,retraction\n" : "\n"));
+}
+
+/* The global window has no bounds to show. */
+static struct slice bounds_of(struct results *results, const sill_pane *pane)
+{
+    if (results->query->window_kind == SILL_WINDOW_GLOBAL) {
+        return slice_of(",");
+    }
+    if (results->bounds.size == 0 || pane->start != results->start || pane->end != results->end) {
+        results->start = pane->start;
+        results->end = pane->end;
+        results->bounds.size = 0;
+        timestamp_add(&results->bounds, pane->start);
+        text_add_char(&results->bounds, ',');
+        timestamp_add(&results->bounds, pane->end);
+    }
+    return text_slice(&results->bounds);
+}
+
+static void add_result(struct text *out, const sill_measure *measure, const sill_result *result)
+{
+    const bool is_an_input = measure->kind == SILL_MEASURE_MIN || measure->kind == SILL_MEASURE_MAX;
+    if (result->type == SILL_VALUE_INTEGER) {
+        number_add_wide(out, result->high, result->integer);
+    } else if (result->type == SILL_VALUE_REAL && is_an_input) {
+        number_add_exact(out, result->real);
+    } else if (result->type == SILL_VALUE_REAL) {
+        number_add_rounded(out, result->real);
+    }
+}
+
+static void add_row(struct results *results, const sill_pane *pane)
+{
+    const struct query *query = results->query;
+    struct text *out = &results->output->pending;
+    struct slice key = {pane->key.data, pane->key.size};
+    for (size_t i = 0; i < query->key_count; i++) {
+        add_text_field(results, key_take_column(&key, i + 1 == query->key_count, &results->column));
+        text_add_char(out, ',');
+    }
+    text_add(out, bounds_of(results, pane));
+    const sill_result *values = pane->result.data;
+    for (size_t i = 0; i < query->measure_count; i++) {
+        text_add_char(out, ',');
+        add_result(out, &query->measures[i], &values[i]);
+    }
+    if (windows_fire_again(query)) {
+        text_add_char(out, ',');
+        number_add_padded(out, pane->index, 1);
+        text_add(out, slice_of(pane->timing == SILL_TIMING_LATE ? ",late" : ",on_time"));
+        text_add(out, slice_of(",false")); /* A pane that accumulates retracts nothing. */
+    }
+    text_add_char(out, '\n');
+}
+
+enum outcome results_write(struct results *results, const sill_pane *panes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        add_row(results, &panes[i]);
+        TRY(output_flush_if_full(results->output));
+    }
+    return SUCCESS;
+}
+
+void results_free(struct results *results)
+{
+    text_free(&results->bounds);
+    text_free(&results->column);
+    text_free(&results->escaped);
+}

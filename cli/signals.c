@@ -1,0 +1,45 @@
+#include "signals.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <unistd.h>
+
+static atomic_bool stop_requested;
+
+static void request_stop(int number)
+{
+    (void)number;
+    stop_requested = true;
+    alarm(1);
+}
+
+static void handle(int number, void (*handler)(int))
+{
+    const struct sigaction action = {.sa_handler = handler};
+    sigaction(number, &action, NULL);
+}
+
+void signals_ignore_write_failures(void)
+{
+    handle(SIGPIPE, SIG_IGN);
+    handle(SIGXFSZ, SIG_IGN);
+}
+
+void signals_catch_stop_requests(void)
+{
+    handle(SIGALRM, request_stop);
+    handle(SIGINT, request_stop);
+    handle(SIGTERM, request_stop);
+
+    struct sigaction hangup;
+    const bool under_nohup = sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN;
+    if (!under_nohup) {
+        handle(SIGHUP, request_stop);
+    }
+}
+
+bool signals_stop_requested(void)
+{
+    return stop_requested;
+}

@@ -1,0 +1,15 @@
+/* Turns the signals that would end the process into errors and requests that it can act on. */
+#ifndef CLI_SIGNALS_H
+#define CLI_SIGNALS_H
+
+#include <stdbool.h>
+
+/* A closed pipe or a file size limit then fails the write, like any other I/O error. */
+void signals_ignore_write_failures(void);
+
+/* Ctrl-C, SIGTERM and SIGHUP then only ask for a stop. From that request on, a call that blocks
+ * fails with EINTR every second, so that a stalled pipe cannot keep the process alive. */
+void signals_catch_stop_requests(void);
+bool signals_stop_requested(void);
+
+#endif

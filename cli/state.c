@@ -1,0 +1,104 @@
+#include "state.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Mapped pages count as RSS. Of the 24 MiB that the command may take beyond --memory, the pool's
+ * own allowance is 8, and code and buffers need most of the rest. */
+#define MAPPED_BYTES_MAX ((uint64_t)4 << 20)
+
+static enum outcome make_temporary_folder(struct text *path, const char *parent)
+{
+    text_printf(path, "%s/sill-XXXXXX", parent);
+    if (mkdtemp(path->data) == NULL) {
+        path->size = 0;
+        return FAIL_ERRNO("make a folder in the --temp-dir", parent);
+    }
+    return SUCCESS;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
+{
+    (void)info;
+    (void)kind;
+    (void)walk;
+    return remove(path);
+}
+
+static enum outcome open_store(struct state *state, const struct settings *settings, uint32_t flags)
+{
+    sill_store_options options = SILL_STORE_OPTIONS_INIT;
+    options.flags = flags;
+    if (settings->rewinds) {
+        options.flags |= SILL_STORE_AT_CHECKPOINT | SILL_STORE_MUST_EXIST;
+        options.checkpoint_id = settings->rewind_id;
+    }
+    const char *folder =
+        settings->state != NULL ? settings->state : text_string(&state->temporary_folder);
+    sill_error error = {0};
+    return outcome_of(sill_store_open(state->pool, folder, &options, &state->store, &error),
+                      &error);
+}
+
+static enum outcome find_checkpoint(struct state *state, const struct settings *settings)
+{
+    sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
+    sill_error error = {0};
+    const int64_t id = settings->rewinds ? settings->rewind_id : SILL_CHECKPOINT_CURRENT;
+    const sill_status status =
+        sill_checkpoint_find(state->store, id, 0, &info, &state->metadata, &error);
+    state->has_checkpoint = status == SILL_OK;
+    state->checkpoint_id = state->has_checkpoint ? info.id : 0;
+    return status == SILL_NOT_FOUND && !settings->rewinds ? SUCCESS : outcome_of(status, &error);
+}
+
+enum outcome state_open(struct state *state, const struct settings *settings)
+{
+    if (settings->state == NULL) {
+        TRY(make_temporary_folder(&state->temporary_folder, settings->temporary_parent));
+    }
+    sill_pool_options options = SILL_POOL_OPTIONS_INIT;
+    options.memory_bytes = settings->memory_bytes;
+    options.mapped_bytes_max = MAPPED_BYTES_MAX;
+    sill_error error = {0};
+    TRY(outcome_of(sill_pool_open(&options, &state->pool, &error), &error));
+    TRY(open_store(state, settings, settings->rewinds ? SILL_STORE_READ_ONLY : 0));
+    return find_checkpoint(state, settings);
+}
+
+enum outcome state_start(struct state *state, const struct settings *settings)
+{
+    if (settings->rewinds) {
+        sill_store_close(state->store);
+        state->store = NULL;
+        TRY(open_store(state, settings, 0));
+    }
+    const struct query *query = &settings->query;
+    sill_error error = {0};
+    TRY(outcome_of(
+        sill_measures_open(query->measures, query->measure_count, &state->aggregate, &error),
+        &error));
+    sill_windows_options options = SILL_WINDOWS_OPTIONS_INIT;
+    options.kind = query->window_kind;
+    options.size = query->size_us;
+    options.slide = query->slide_us;
+    options.lateness = query->lateness_us;
+    options.aggregate = state->aggregate;
+    return outcome_of(sill_windows_open(state->store, "run", &options, &state->windows, &error),
+                      &error);
+}
+
+void state_close(struct state *state)
+{
+    sill_windows_close(state->windows);
+    sill_store_close(state->store);
+    sill_pool_close(state->pool);
+    sill_measures_close(state->aggregate);
+    sill_buffer_free(&state->metadata);
+    const struct text *folder = &state->temporary_folder;
+    if (folder->size > 0 && nftw(folder->data, remove_entry, 4, FTW_DEPTH | FTW_PHYS) != 0) {
+        report_errno("remove", folder->data);
+    }
+    text_free(&state->temporary_folder);
+}

@@ -1,0 +1,288 @@
+#include "timestamp.h"
+
+#include "number.h"
+#include "units.h"
+
+/* The calendar repeats every 400 years. Years are counted from March, so leap days come last. */
+enum {
+    ERA_YEARS = 400,
+    ERA_DAYS = 146097,
+    DAYS_FROM_YEAR_0_TO_1970 = 719468
+};
+
+#define YEAR_0_US (-719528 * DAY_US)
+#define YEAR_10000_US (2932897 * DAY_US)
+
+static const char not_a_time[] = "is not a time such as 2013-01-31T10:00:00Z or 1359626400";
+static const char out_of_range[] = "is outside the years 0 to 9999; check --time-format";
+static const char ambiguous[] = "could be a date, or a count since 1970 in several units; if it is "
+                                "a count, give its unit with --time-format, such as epoch-s";
+
+static const char *const format_names[] = {
+    [TIME_FORMAT_AUTO] = "auto",         [TIME_FORMAT_EPOCH_S] = "epoch-s",
+    [TIME_FORMAT_EPOCH_MS] = "epoch-ms", [TIME_FORMAT_EPOCH_US] = "epoch-us",
+    [TIME_FORMAT_EPOCH_NS] = "epoch-ns",
+};
+
+struct date {
+    int64_t year;
+    int64_t month;
+    int64_t day;
+};
+
+/* Once a step fails, `valid` stays false, so a parser need only look at it at the end. */
+struct cursor {
+    const char *at;
+    const char *end;
+    bool valid;
+};
+
+bool time_format_parse(const char *name, enum time_format *format)
+{
+    for (size_t i = 0; i < COUNT_OF(format_names); i++) {
+        if (strcmp(name, format_names[i]) == 0) {
+            *format = (enum time_format)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *time_format_name(enum time_format format)
+{
+    return format_names[format];
+}
+
+static int64_t floor_divide(int64_t value, int64_t divisor)
+{
+    return value / divisor - (value % divisor < 0);
+}
+
+static int64_t days_before_year_of_era(int64_t year)
+{
+    return year * 365 + year / 4 - year / 100;
+}
+
+static int64_t days_before_month_from_march(int64_t month)
+{
+    return (153 * month + 2) / 5;
+}
+
+static int64_t days_of_date(struct date date)
+{
+    const int64_t year = date.year - (date.month <= 2);
+    const int64_t era = floor_divide(year, ERA_YEARS);
+    return era * ERA_DAYS + days_before_year_of_era(year - era * ERA_YEARS) +
+           days_before_month_from_march((date.month + 9) % 12) + date.day - 1 -
+           DAYS_FROM_YEAR_0_TO_1970;
+}
+
+static struct date date_of_days(int64_t days)
+{
+    const int64_t era = floor_divide(days + DAYS_FROM_YEAR_0_TO_1970, ERA_DAYS);
+    const int64_t day_of_era = days + DAYS_FROM_YEAR_0_TO_1970 - era * ERA_DAYS;
+    const int64_t leap_days = day_of_era / 1460 - day_of_era / 36524 + day_of_era / (ERA_DAYS - 1);
+    const int64_t year = (day_of_era - leap_days) / 365;
+    const int64_t day_of_year = day_of_era - days_before_year_of_era(year);
+    const int64_t month = (5 * day_of_year + 2) / 153;
+    return (struct date){era * ERA_YEARS + year + (month >= 10), (month + 2) % 12 + 1,
+                         day_of_year - days_before_month_from_march(month) + 1};
+}
+
+static bool date_exists(struct date date)
+{
+    static const int64_t month_days[] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    if (date.month == 2 && date.day == 29) {
+        return date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
+    }
+    return date.month <= 12 && date.day >= 1 && date.day <= month_days[date.month];
+}
+
+static inline bool take(struct cursor *cursor, char c)
+{
+    const bool found = cursor->at < cursor->end && *cursor->at == c;
+    cursor->at += found;
+    return found;
+}
+
+static inline void expect(struct cursor *cursor, bool condition)
+{
+    cursor->valid &= condition;
+}
+
+static inline int64_t take_two_digits(struct cursor *cursor, int64_t largest)
+{
+    const char *at = cursor->at;
+    if (cursor->end - at < 2 || !is_digit(at[0]) || !is_digit(at[1])) {
+        cursor->valid = false;
+        return 0;
+    }
+    const int64_t value = (at[0] - '0') * 10 + (at[1] - '0');
+    expect(cursor, value <= largest);
+    cursor->at += 2;
+    return value;
+}
+
+static inline struct slice take_digits(struct cursor *cursor)
+{
+    const char *const start = cursor->at;
+    while (cursor->at < cursor->end && is_digit(*cursor->at)) {
+        cursor->at++;
+    }
+    expect(cursor, cursor->at > start);
+    return (struct slice){start, (size_t)(cursor->at - start)};
+}
+
+/* The digits after a decimal point, in billionths. */
+static inline int64_t take_fraction(struct cursor *cursor)
+{
+    const struct slice digits = take_digits(cursor);
+    int64_t billionths = 0;
+    for (size_t i = 0; i < 9; i++) {
+        billionths = billionths * 10 + (i < digits.size ? digits.data[i] - '0' : 0);
+    }
+    return billionths;
+}
+
+static inline int64_t take_time_of_day_us(struct cursor *cursor)
+{
+    int64_t minutes = 60 * take_two_digits(cursor, 23);
+    expect(cursor, take(cursor, ':'));
+    minutes += take_two_digits(cursor, 59);
+    int64_t within_minute_us = 0;
+    if (take(cursor, ':')) {
+        within_minute_us = take_two_digits(cursor, 60) * SECOND_US;
+        within_minute_us += take(cursor, '.') ? take_fraction(cursor) / 1000 : 0;
+    }
+    /* A leap second stays in the minute, and so the day, that it names. */
+    const int64_t minute_us = 60 * SECOND_US;
+    return minutes * minute_us + (within_minute_us < minute_us ? within_minute_us : minute_us - 1);
+}
+
+static inline int64_t take_zone_offset_us(struct cursor *cursor)
+{
+    if (cursor->at == cursor->end || take(cursor, 'Z') || take(cursor, 'z')) {
+        return 0;
+    }
+    const bool west = take(cursor, '-');
+    expect(cursor, west || take(cursor, '+'));
+    int64_t minutes = 60 * take_two_digits(cursor, 23);
+    if (take(cursor, ':') || cursor->at < cursor->end) {
+        minutes += take_two_digits(cursor, 59);
+    }
+    return (west ? -minutes : minutes) * 60 * SECOND_US;
+}
+
+static const char *parse_calendar(struct cursor cursor, int64_t *time_us)
+{
+    struct date date = {.year = 100 * take_two_digits(&cursor, 99)};
+    date.year += take_two_digits(&cursor, 99);
+    expect(&cursor, take(&cursor, '-'));
+    date.month = take_two_digits(&cursor, 99);
+    expect(&cursor, take(&cursor, '-'));
+    date.day = take_two_digits(&cursor, 99);
+    *time_us = days_of_date(date) * DAY_US;
+    if (take(&cursor, 'T') || take(&cursor, ' ') || take(&cursor, 't')) {
+        *time_us += take_time_of_day_us(&cursor);
+        *time_us -= take_zone_offset_us(&cursor);
+    }
+    if (!cursor.valid || cursor.at != cursor.end) {
+        return not_a_time;
+    }
+    return date_exists(date) ? NULL : "names a day that is not in the calendar";
+}
+
+/* Twelve digits are milliseconds from 1973 to 2001, unless they could be 201301311000. */
+static bool could_be_compact_minute(uint64_t digits)
+{
+    const int64_t day = (int64_t)(digits / 10000);
+    const struct date date = {day / 10000, day / 100 % 100, day % 100};
+    return date.year >= 1900 && date.year < 2200 && date_exists(date);
+}
+
+/* Each unit claims the years 1973 to 2286. The lengths between them are nobody's. */
+static enum time_format guess_epoch_unit(uint64_t count)
+{
+    uint64_t lowest = 100000000;
+    for (int format = TIME_FORMAT_EPOCH_S; format <= TIME_FORMAT_EPOCH_NS; format++) {
+        if (count >= lowest && count / 100 < lowest) {
+            const bool doubtful = format == TIME_FORMAT_EPOCH_MS && could_be_compact_minute(count);
+            return doubtful ? TIME_FORMAT_AUTO : (enum time_format)format;
+        }
+        lowest *= 1000;
+    }
+    return TIME_FORMAT_AUTO;
+}
+
+static const char *parse_epoch(struct cursor cursor, enum time_format format, int64_t *time_us)
+{
+    static const int64_t unit_ns[] = {[TIME_FORMAT_EPOCH_S] = 1000000000,
+                                      [TIME_FORMAT_EPOCH_MS] = 1000000,
+                                      [TIME_FORMAT_EPOCH_US] = 1000,
+                                      [TIME_FORMAT_EPOCH_NS] = 1};
+    const bool negative = take(&cursor, '-');
+    const struct slice digits = take_digits(&cursor);
+    const int64_t billionths = take(&cursor, '.') ? take_fraction(&cursor) : 0;
+    if (!cursor.valid || cursor.at != cursor.end) {
+        return format == TIME_FORMAT_AUTO ? not_a_time : "is not a number, as --time-format says";
+    }
+    uint64_t count = 0;
+    if (!count_parse(digits, &count)) {
+        return out_of_range;
+    }
+    const enum time_format unit = format == TIME_FORMAT_AUTO ? guess_epoch_unit(count) : format;
+    if (unit == TIME_FORMAT_AUTO) {
+        return ambiguous;
+    }
+    const bool in_ns = unit == TIME_FORMAT_EPOCH_NS;
+    const uint128 whole_us =
+        in_ns ? count / 1000 : (uint128)count * (uint64_t)(unit_ns[unit] / 1000);
+    if (whole_us >= (uint64_t)(negative ? -YEAR_0_US : YEAR_10000_US)) {
+        return out_of_range;
+    }
+    const int64_t rest_ns =
+        in_ns ? (int64_t)(count % 1000) : billionths * unit_ns[unit] / 1000000000;
+    const int64_t sign = negative ? -1 : 1;
+    *time_us = sign * (int64_t)whole_us + floor_divide(sign * rest_ns, 1000);
+    return NULL;
+}
+
+const char *timestamp_parse(struct slice text, enum time_format format, int64_t *time_us)
+{
+    text = slice_trim(text);
+    const struct cursor cursor = {text.data, text.data + text.size, true};
+    if (format == TIME_FORMAT_AUTO && text.size > 4 && text.data[4] == '-') {
+        return parse_calendar(cursor, time_us);
+    }
+    return parse_epoch(cursor, format, time_us);
+}
+
+static void add_two_digits(struct text *out, char before, int64_t value)
+{
+    const char digits[] = {before, (char)('0' + value / 10), (char)('0' + value % 10)};
+    text_add(out, (struct slice){digits, sizeof digits});
+}
+
+void timestamp_add(struct text *out, int64_t time_us)
+{
+    const int64_t within_day_us = (time_us % DAY_US + DAY_US) % DAY_US;
+    const int64_t seconds = within_day_us / SECOND_US;
+    const int64_t fraction_us = within_day_us % SECOND_US;
+    const struct date date = date_of_days(floor_divide(time_us, DAY_US));
+    /* A window may reach past the four-digit years, where ISO 8601 asks for a sign. */
+    if (date.year < 0 || date.year > 9999) {
+        text_add_char(out, date.year < 0 ? '-' : '+');
+    }
+    number_add_padded(out, (uint64_t)(date.year < 0 ? -date.year : date.year), 4);
+    add_two_digits(out, '-', date.month);
+    add_two_digits(out, '-', date.day);
+    add_two_digits(out, 'T', seconds / 3600);
+    add_two_digits(out, ':', seconds / 60 % 60);
+    add_two_digits(out, ':', seconds % 60);
+    if (fraction_us != 0) {
+        const bool whole_ms = fraction_us % 1000 == 0;
+        text_add_char(out, '.');
+        number_add_padded(out, (uint64_t)(fraction_us / (whole_ms ? 1000 : 1)), whole_ms ? 3 : 6);
+    }
+    text_add_char(out, 'Z');
+}
