@@ -33,12 +33,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.c spill/*.c recovery/*.c store/*.c window/*.c)
-add_library(sill ${sources})
-add_library(sill::sill ALIAS sill)
-target_include_directories(sill PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR} ${XXHASH_INCLUDE_DIR})
-target_link_libraries(sill PRIVATE sill_lmdb sill_lz4 Threads::Threads)
-set_target_properties(sill PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+include(cmake/Library.cmake)
 
 if(SILL_BUILD_CLI)
     add_subdirectory(cli)

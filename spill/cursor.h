@@ -5,6 +5,7 @@
 #ifndef SPILL_CURSOR_H
 #define SPILL_CURSOR_H
 
+#include "base/list.h"
 #include "spill/record.h"
 
 struct cursor {

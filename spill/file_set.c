@@ -41,16 +41,12 @@ const char *run_file_path(const struct run_file *file, struct path *path)
     return path_join(path, file->set->directory, name);
 }
 
-static int compare_names(const struct file_identity *a, const struct file_identity *b)
-{
-    return a->origin != b->origin ? COMPARE(a->origin, b->origin) : COMPARE(a->number, b->number);
-}
-
 /* Sets `index` to where the name is, or belongs. */
 static bool find(const struct file_set *set, const struct file_identity *wanted, size_t *index)
 {
-    PARTITION_POINT(*index, set->count, compare_names(&set->files[*index]->identity, wanted) < 0);
-    return *index < set->count && compare_names(&set->files[*index]->identity, wanted) == 0;
+    PARTITION_POINT(*index, set->count,
+                    file_names_compare(&set->files[*index]->identity, wanted) < 0);
+    return *index < set->count && file_names_compare(&set->files[*index]->identity, wanted) == 0;
 }
 
 static struct run_file *find_or_add(struct file_set *set, const struct file_identity *identity)

@@ -18,6 +18,11 @@ struct file_identity {
     uint64_t hash;
 };
 
+static inline int file_names_compare(const struct file_identity *a, const struct file_identity *b)
+{
+    return a->origin != b->origin ? COMPARE(a->origin, b->origin) : COMPARE(a->number, b->number);
+}
+
 struct run_file {
     struct file_set *set;
     struct file_identity identity; /* Size and hash are 0 until it is sealed. */

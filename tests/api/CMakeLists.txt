@@ -11,15 +11,4 @@ if(CXX_COMPILER)
                                           ${CXX_COMPILER} -x c++ -std=c++11)
 endif()
 
-if(BUILD_SHARED_LIBS)
-    set(shared_library sill)
-else()
-    # The static library's objects are position-independent, so they need no second compile.
-    set(shared_library sill_shared)
-    add_library(sill_shared SHARED $<TARGET_OBJECTS:sill>)
-    set_target_properties(sill_shared PROPERTIES LINKER_LANGUAGE C)
-    target_link_libraries(sill_shared PRIVATE sill)
-    target_link_options(sill_shared PRIVATE LINKER:--no-undefined)
-endif()
-add_test(NAME api_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-symbols
-                                  $<TARGET_FILE:${shared_library}>)
+add_test(NAME api_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-symbols $<TARGET_FILE:sill>)

@@ -1,0 +1,11 @@
+/* The lock that makes one writer the owner of a directory. The kernel drops it when the process
+ * dies, so it is never stale; the file holds the owner's process id only for the message. */
+#ifndef RECOVERY_LOCK_H
+#define RECOVERY_LOCK_H
+
+#include "sill/common.h"
+
+/* Closing `descriptor` unlocks. */
+sill_status lock_directory(const char *directory, int *descriptor, sill_error *error);
+
+#endif

@@ -1,0 +1,390 @@
+/* Running ops. A batch is taken in rounds, each in three passes: hash the addresses and prefetch
+ * their lines, prefetch the entries that the lines name, then run the ops on warm memory. */
+#include "base/options.h"
+#include "store/floor.h"
+#include "store/lookup.h"
+#include "store/reclaim.h"
+#include "store/upkeep.h"
+
+enum {
+    ROUND_OPS_MAX = 64
+};
+#define ROUND_BYTES_MAX (64 * KIB) /* The budget is looked at between rounds. */
+#define GROWTH_BYTES_IGNORED (64 * KIB)
+
+#define KIND_BIT(kind) (1U << (kind))
+
+struct round {
+    sill_table *table;
+    sill_buffer *results;
+    const sill_combiner *combiner;
+    bool counted;
+    unsigned plain_kinds; /* Those that need no closer look. */
+    size_t count;
+    size_t growth_bytes;
+    size_t written_count;
+    struct step {
+        uint64_t hash;
+        struct bucket *bucket;
+    } steps[ROUND_OPS_MAX];
+    struct bucket *written[ROUND_OPS_MAX];
+};
+
+static sill_status check_reading(const struct round *round, sill_error *error)
+{
+    const sill_table *table = round->table;
+    if (schema_reads_as_list(table->contents.schema)) {
+        return error_set(error, SILL_INVALID,
+                         "table \"%s\" %s, so read it with sill_list_read() or a scan", table->name,
+                         table->contents.schema->rule == SILL_RULE_APPEND
+                             ? "holds lists"
+                             : "has not been given its combiner");
+    }
+    return round->results != NULL
+               ? SILL_OK
+               : error_set(error, SILL_INVALID, "an op returns a value, but `results` is NULL");
+}
+
+static sill_status check_writing(const struct round *round, const sill_op *op, sill_error *error)
+{
+    const sill_table *table = round->table;
+    const sill_rule rule = table->contents.schema->rule;
+    TRY(table_check_writable(table, error));
+    if (op->kind == SILL_OP_APPEND && rule != SILL_RULE_APPEND) {
+        return error_set(error, SILL_INVALID, "table \"%s\" holds no lists to append to",
+                         table->name);
+    }
+    if (op->kind == SILL_OP_MERGE && round->combiner == NULL) {
+        return error_set(error, SILL_INVALID, "table \"%s\" has no combiner to merge with",
+                         table->name);
+    }
+    if (op->kind == SILL_OP_DELETE) {
+        return SILL_OK;
+    }
+    TRY(CHECK_BYTES(op->value, "a value", SILL_VALUE_SIZE_MAX, error));
+    const sill_combiner *combiner = round->combiner;
+    if (combiner != NULL && combiner->value_size != 0 && op->value.size != combiner->value_size) {
+        return error_set(error, SILL_INVALID,
+                         "the combiner \"%s\" takes values of %zu bytes, not %zu", combiner->name,
+                         (size_t)combiner->value_size, op->value.size);
+    }
+    return SILL_OK;
+}
+
+static sill_status check_op(const struct round *round, const sill_op *op, sill_error *error)
+{
+    if (op->kind > SILL_OP_MERGE) {
+        return error_set(error, SILL_INVALID, "%u is no sill_op_kind", op->kind);
+    }
+    TRY(options_check_flags(op->flags, SILL_OP_RETURN_OLD, "sill_op", error));
+    TRY(table_check_address(round->table, &op->address, error));
+    if (op->kind != SILL_OP_GET) {
+        TRY(check_writing(round, op, error));
+    }
+    return op->kind == SILL_OP_GET || op->flags != 0 ? check_reading(round, error) : SILL_OK;
+}
+
+static inline bool is_sound(sill_bytes bytes, size_t size_max)
+{
+    return (bytes.size <= size_max) & ((bytes.data != NULL) | (bytes.size == 0));
+}
+
+/* True only where check_op() would pass, at a fraction of its cost. */
+static inline bool is_plain(const struct round *round, const sill_op *op)
+{
+    const uint64_t value_size = round->combiner != NULL ? round->combiner->value_size : 0;
+    return op->kind <= SILL_OP_MERGE && ((round->plain_kinds & KIND_BIT(op->kind)) != 0) &
+                                            (op->flags == 0) &
+                                            (op->address.group < round->table->store->group_count) &
+                                            is_sound(op->address.key, SILL_KEY_SIZE_MAX) &
+                                            is_sound(op->address.field, SILL_KEY_SIZE_MAX) &
+                                            is_sound(op->value, SILL_VALUE_SIZE_MAX) &
+                                            ((value_size == 0) | (op->value.size == value_size));
+}
+
+static inline unsigned plain_kinds(const struct round *round, bool has_room)
+{
+    const sill_table *table = round->table;
+    const struct schema *schema = table->contents.schema;
+    unsigned kinds = 0;
+    if (round->results != NULL && (schema->rule == SILL_RULE_REPLACE || round->combiner != NULL)) {
+        kinds |= KIND_BIT(SILL_OP_GET);
+    }
+    if (has_room && !table->in_snapshot && !store_is_read_only(table->store) &&
+        table->store->poison.status == SILL_OK) {
+        kinds |= KIND_BIT(SILL_OP_PUT) | KIND_BIT(SILL_OP_PUT_IF_ABSENT) | KIND_BIT(SILL_OP_DELETE);
+        kinds |= schema->rule == SILL_RULE_APPEND ? KIND_BIT(SILL_OP_APPEND) : 0;
+        kinds |= round->combiner != NULL ? KIND_BIT(SILL_OP_MERGE) : 0;
+    }
+    return kinds;
+}
+
+/* The first pass. It stops before an op that must fail, and returns that failure. `room` is the
+ * outcome of making room, which only writes depend on. */
+static inline sill_status plan(struct round *round, const sill_op *ops, size_t count,
+                               sill_status room, sill_error *error)
+{
+    struct contents *contents = &round->table->contents;
+    const uint64_t seed = round->table->store->seed;
+    round->combiner = schema_combiner(contents->schema);
+    round->counted = (contents->schema->flags & SILL_TABLE_COUNTED) != 0;
+    round->plain_kinds = plain_kinds(round, room == SILL_OK);
+    round->growth_bytes = 0;
+    round->written_count = 0;
+    round->count = 0;
+    const size_t limit = size_min(count, ROUND_OPS_MAX);
+    for (size_t bytes = 0; round->count < limit && bytes < ROUND_BYTES_MAX; round->count++) {
+        const sill_op *op = &ops[round->count];
+        if (UNLIKELY(!is_plain(round, op))) {
+            TRY(check_op(round, op, error));
+            TRY(op->kind == SILL_OP_GET ? SILL_OK : room);
+        }
+        bytes += op->address.key.size + op->address.field.size + op->value.size;
+        const struct step step = {address_hash(&op->address, seed),
+                                  contents_find_bucket(contents, op->address.time)};
+        round->steps[round->count] = step;
+        const struct hot *active = step.bucket != NULL ? step.bucket->active : NULL;
+        if (active != NULL) {
+            hot_prefetch_line(active, step.hash);
+            if (UNLIKELY(hot_may_grow(active, limit)) && op->kind != SILL_OP_GET) {
+                round->growth_bytes = size_max(round->growth_bytes, hot_growth_bytes(active));
+            }
+        }
+    }
+    return SILL_OK;
+}
+
+static inline void prefetch_entries(const struct round *round)
+{
+    for (size_t i = 0; i < round->count; i++) {
+        const struct step *step = &round->steps[i];
+        if (step->bucket != NULL && step->bucket->active != NULL) {
+            hot_prefetch_entry(step->bucket->active, step->hash);
+        }
+    }
+}
+
+static sill_status read_old(struct round *round, sill_op *op, struct step *step, sill_error *error)
+{
+    if (step->bucket == NULL) { /* An earlier op of the round may have made it. */
+        step->bucket = contents_find_bucket(&round->table->contents, op->address.time);
+    }
+    if (step->bucket == NULL) {
+        return SILL_NOT_FOUND;
+    }
+    const bool wanted = op->kind == SILL_OP_GET || op->flags != 0;
+    sill_bytes value = {NULL, 0};
+    const sill_status status =
+        lookup(round->table, step->bucket, &op->address, step->hash, wanted ? &value : NULL, error);
+    if (status == SILL_OK && wanted) {
+        TRY(caller_buffer_append(round->results, value, error));
+        op->result.size = value.size;
+    }
+    return status;
+}
+
+static sill_status open_bucket(struct round *round, struct step *step, int64_t time,
+                               sill_error *error)
+{
+    sill_store *store = round->table->store;
+    struct contents *contents = &round->table->contents;
+    if (step->bucket == NULL) {
+        TRY(contents_get_bucket(store, contents, time, &step->bucket, error));
+    }
+    struct bucket *bucket = step->bucket;
+    if (!bucket->written) {
+        bucket->written = true;
+        round->written[round->written_count++] = bucket;
+    }
+    if (bucket->active == NULL) {
+        bucket->active = hot_new(store->heap, contents->schema->order,
+                                 contents->schema->rule == SILL_RULE_APPEND, store->seed,
+                                 contents->frozen_count);
+    }
+    return bucket->active != NULL ? SILL_OK : error_no_memory(error);
+}
+
+static inline sill_status write_op(struct round *round, const sill_op *op, struct step *step,
+                                   sill_error *error)
+{
+    if (UNLIKELY(step->bucket == NULL || !step->bucket->written)) {
+        TRY(open_bucket(round, step, op->address.time, error));
+    }
+    const struct bucket *bucket = step->bucket;
+    if (op->kind == SILL_OP_DELETE) {
+        return hot_delete(bucket->active, &op->address, step->hash, error);
+    }
+    if (UNLIKELY(bucket->floors != NULL)) {
+        floor_lower(&bucket->floors[op->address.group], &op->address);
+    }
+    if (op->kind == SILL_OP_MERGE) {
+        return hot_merge(bucket->active, &op->address, step->hash, op->value, round->combiner,
+                         error);
+    }
+    if (op->kind == SILL_OP_APPEND) {
+        return hot_append(bucket->active, &op->address, step->hash, op->value, error);
+    }
+    return hot_put(bucket->active, &op->address, step->hash, op->value, error);
+}
+
+static sill_status read_then_write(struct round *round, sill_op *op, struct step *step,
+                                   sill_error *error)
+{
+    const sill_status found = read_old(round, op, step, error);
+    if (found < 0 || op->kind == SILL_OP_GET) {
+        return found;
+    }
+    const bool existed = found == SILL_OK;
+    const bool deletes = op->kind == SILL_OP_DELETE;
+    if (existed && op->kind == SILL_OP_PUT_IF_ABSENT) {
+        return SILL_EXISTS;
+    }
+    if (existed || !deletes) {
+        TRY(write_op(round, op, step, error));
+        step->bucket->entry_count += (uint64_t)(round->counted ? !deletes - existed : 0);
+    }
+    return op->flags != 0 ? found : SILL_OK;
+}
+
+static inline sill_status run_op(struct round *round, sill_op *op, struct step *step,
+                                 sill_error *error)
+{
+    op->result = (sill_bytes){NULL, 0};
+    if (UNLIKELY(op->address.time < round->table->contents.horizon)) {
+        return op->kind == SILL_OP_GET ? SILL_NOT_FOUND : SILL_EXPIRED;
+    }
+    if (op->kind == SILL_OP_GET || op->kind == SILL_OP_PUT_IF_ABSENT || op->flags != 0 ||
+        round->counted) {
+        return read_then_write(round, op, step, error);
+    }
+    return write_op(round, op, step, error);
+}
+
+/* Runs what was planned. Leaves in `count` how many ops happened. */
+static inline sill_status run(struct round *round, sill_op *ops, sill_error *error)
+{
+    if (round->count > 1) {
+        prefetch_entries(round);
+    }
+    sill_status status = SILL_OK;
+    for (size_t i = 0; i < round->count; i++) {
+        ops[i].status = run_op(round, &ops[i], &round->steps[i], error);
+        if (UNLIKELY(ops[i].status < 0)) {
+            status = ops[i].status;
+            round->count = i;
+        }
+    }
+    for (size_t i = 0; i < round->written_count; i++) {
+        round->written[i]->written = false;
+        upkeep_after_writes(round->table, round->written[i]);
+    }
+    return status;
+}
+
+static sill_status apply_round(struct round *round, sill_op *ops, size_t count, sill_error *error)
+{
+    sill_table *table = round->table;
+    sill_store *store = table->store;
+    round->count = 0;
+    sill_status room = reclaim_if_needed(store, error);
+    TRY(table_lock_for_reading(table, error));
+    sill_status planned = plan(round, ops, count, room, error);
+    if (UNLIKELY(round->growth_bytes > GROWTH_BYTES_IGNORED) &&
+        !heap_has_room(store->heap, round->growth_bytes)) {
+        store_unlock(store);
+        round->count = 0;
+        room = reclaim(store, round->growth_bytes, error);
+        TRY(table_lock_for_reading(table, error));
+        planned = plan(round, ops, count, room, error);
+    }
+    const sill_status status = run(round, ops, error);
+    if (UNLIKELY(status < 0)) {
+        const uint64_t token = store->restored_token;
+        store_unlock(store);
+        return store_explain(store, token, status, error);
+    }
+    store_unlock(store);
+    return planned;
+}
+
+/* `results` may have moved as it grew, so the ops have only their sizes so far. */
+static void point_at_results(sill_op *ops, size_t count, const sill_buffer *results)
+{
+    const uint8_t *next = results->data;
+    for (size_t i = 0; i < count; i++) {
+        ops[i].result.data = next;
+        next += ops[i].result.size;
+    }
+}
+
+sill_status sill_table_apply(sill_table *table, sill_op *ops, size_t count, sill_buffer *results,
+                             sill_error *error)
+{
+    REQUIRE_ARGUMENT(table, error);
+    if (count > 0) {
+        REQUIRE_ARGUMENT(ops, error);
+    }
+    if (results != NULL) {
+        results->size = 0;
+    }
+    struct round round;
+    round.table = table;
+    round.results = results;
+    sill_status status = SILL_OK;
+    size_t done = 0;
+    for (; done < count && status == SILL_OK; done += round.count) {
+        status = apply_round(&round, ops + done, count - done, error);
+    }
+    for (size_t i = done; i < count; i++) {
+        ops[i].status = status;
+        ops[i].result = (sill_bytes){NULL, 0};
+    }
+    if (results != NULL && results->size > 0) {
+        point_at_results(ops, done, results);
+    }
+    if (UNLIKELY(!heap_has_room(table->store->heap, 0))) {
+        (void)reclaim(table->store, 0, NULL); /* The next write meets any failure. */
+    }
+    return status;
+}
+
+static inline sill_status apply_one(sill_table *table, sill_op_kind kind,
+                                    const sill_address *address, sill_bytes value,
+                                    sill_buffer *result, sill_error *error)
+{
+    REQUIRE_ARGUMENT(address, error);
+    sill_op op = {.address = *address, .value = value, .kind = (uint16_t)kind};
+    TRY(sill_table_apply(table, &op, 1, result, error));
+    return op.status;
+}
+
+sill_status sill_table_get(sill_table *table, const sill_address *address, sill_buffer *value,
+                           sill_error *error)
+{
+    REQUIRE_ARGUMENT(value, error);
+    value->size = 0;
+    return apply_one(table, SILL_OP_GET, address, (sill_bytes){NULL, 0}, value, error);
+}
+
+sill_status sill_table_put(sill_table *table, const sill_address *address, sill_bytes value,
+                           sill_error *error)
+{
+    return apply_one(table, SILL_OP_PUT, address, value, NULL, error);
+}
+
+sill_status sill_table_delete(sill_table *table, const sill_address *address, sill_error *error)
+{
+    return apply_one(table, SILL_OP_DELETE, address, (sill_bytes){NULL, 0}, NULL, error);
+}
+
+sill_status sill_table_append(sill_table *table, const sill_address *address, sill_bytes item,
+                              sill_error *error)
+{
+    return apply_one(table, SILL_OP_APPEND, address, item, NULL, error);
+}
+
+sill_status sill_table_merge(sill_table *table, const sill_address *address, sill_bytes partial,
+                             sill_error *error)
+{
+    return apply_one(table, SILL_OP_MERGE, address, partial, NULL, error);
+}

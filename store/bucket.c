@@ -1,0 +1,212 @@
+#include "store/bucket.h"
+
+#include "store/floor.h"
+
+void contents_init(struct contents *contents, struct schema *schema)
+{
+    *contents = (struct contents){.schema = schema, .horizon = INT64_MIN, .time_hint = INT64_MIN};
+}
+
+static void blob_release(struct heap *heap, struct blob *blob)
+{
+    if (blob != NULL && --blob->references == 0) {
+        heap_free(heap, blob, sizeof *blob + blob->size);
+    }
+}
+
+void contents_free(sill_store *store, struct contents *contents)
+{
+    contents_remove_buckets(store, contents, 0, contents->bucket_count);
+    ARRAY_FREE(store->heap, contents->buckets, contents->bucket_capacity);
+    blob_release(store->heap, contents->metadata);
+    schema_release(contents->schema);
+    contents_init(contents, NULL);
+}
+
+sill_status contents_set_metadata(sill_store *store, struct contents *contents, sill_bytes metadata,
+                                  sill_error *error)
+{
+    struct blob *blob = NULL;
+    if (metadata.size > 0) {
+        blob = heap_alloc(store->heap, sizeof *blob + metadata.size);
+        if (blob == NULL) {
+            return error_no_memory(error);
+        }
+        *blob = (struct blob){1, metadata.size};
+        bytes_copy(blob->data, metadata);
+    }
+    blob_release(store->heap, contents->metadata);
+    contents->metadata = blob;
+    return SILL_OK;
+}
+
+sill_bytes contents_metadata(const struct contents *contents)
+{
+    const struct blob *blob = contents->metadata;
+    return blob != NULL ? (sill_bytes){blob->data, blob->size} : (sill_bytes){NULL, 0};
+}
+
+static sill_status insert_bucket(sill_store *store, struct contents *contents, size_t index,
+                                 int64_t number, struct bucket **bucket, sill_error *error)
+{
+    if (!ARRAY_RESERVE(store->heap, contents->buckets, contents->bucket_capacity,
+                       contents->bucket_count + 1) ||
+        (*bucket = heap_alloc(store->heap, sizeof **bucket)) == NULL) {
+        return error_no_memory(error);
+    }
+    **bucket =
+        (struct bucket){.times = schema_bucket_times(contents->schema, number), .number = number};
+    ARRAY_INSERT(contents->buckets, contents->bucket_count, index, *bucket);
+    return SILL_OK;
+}
+
+sill_status contents_copy(sill_store *store, struct contents *to, const struct contents *from,
+                          sill_error *error)
+{
+    contents_init(to, schema_retain(from->schema));
+    to->horizon = from->horizon;
+    to->metadata = from->metadata;
+    if (to->metadata != NULL) {
+        to->metadata->references++;
+    }
+    for (size_t i = 0; i < from->bucket_count; i++) {
+        const struct bucket *source = from->buckets[i];
+        struct bucket *copy = NULL;
+        TRY(insert_bucket(store, to, i, source->number, &copy, error));
+        if (!ARRAY_RESERVE(store->heap, copy->layers, copy->layer_capacity, source->layer_count)) {
+            return error_no_memory(error);
+        }
+        copy->entry_count = source->entry_count;
+        for (; copy->layer_count < source->layer_count; copy->layer_count++) {
+            copy->layers[copy->layer_count] = layer_retain(source->layers[copy->layer_count]);
+        }
+    }
+    return SILL_OK;
+}
+
+size_t contents_bucket_index(const struct contents *contents, int64_t time)
+{
+    size_t index = 0;
+    PARTITION_POINT(index, contents->bucket_count, contents->buckets[index]->times.last < time);
+    return index;
+}
+
+struct bucket *contents_search_bucket(struct contents *contents, int64_t time)
+{
+    const size_t index = contents_bucket_index(contents, time);
+    if (index == contents->bucket_count || !bucket_holds(contents->buckets[index], time)) {
+        return NULL;
+    }
+    contents->recent[1] = contents->recent[0];
+    contents->recent[0] = contents->buckets[index];
+    return contents->buckets[index];
+}
+
+sill_status contents_get_bucket(sill_store *store, struct contents *contents, int64_t time,
+                                struct bucket **bucket, sill_error *error)
+{
+    *bucket = contents_find_bucket(contents, time);
+    return *bucket != NULL
+               ? SILL_OK
+               : insert_bucket(store, contents, contents_bucket_index(contents, time),
+                               schema_bucket_number(contents->schema, time), bucket, error);
+}
+
+static void free_bucket(sill_store *store, struct bucket *bucket)
+{
+    for (size_t i = 0; i < bucket->layer_count; i++) {
+        if (bucket->layers[i]->home == bucket) {
+            bucket->layers[i]->home = NULL;
+        }
+        layer_release(bucket->layers[i]);
+    }
+    ARRAY_FREE(store->heap, bucket->layers, bucket->layer_capacity);
+    ARRAY_FREE(store->heap, bucket->floors, store->group_count);
+    if (bucket->charge.bytes > 0) {
+        store_charge(store, &bucket->charge, MEMORY_ACTIVE, 0);
+    }
+    hot_free(bucket->active);
+    heap_free(store->heap, bucket, sizeof *bucket);
+}
+
+void contents_remove_buckets(sill_store *store, struct contents *contents, size_t index,
+                             size_t count)
+{
+    if (count == 0) {
+        return;
+    }
+    for (size_t i = index; i < index + count; i++) {
+        free_bucket(store, contents->buckets[i]);
+    }
+    ARRAY_REMOVE(contents->buckets, contents->bucket_count, index, count);
+    contents->recent[0] = NULL;
+    contents->recent[1] = NULL;
+}
+
+void contents_remove_bucket(sill_store *store, struct contents *contents, struct bucket *bucket)
+{
+    contents_remove_buckets(store, contents, contents_bucket_index(contents, bucket->times.first),
+                            1);
+}
+
+sill_status bucket_push_layer(sill_store *store, struct bucket *bucket, struct layer *layer,
+                              sill_error *error)
+{
+    if (!ARRAY_RESERVE(store->heap, bucket->layers, bucket->layer_capacity,
+                       bucket->layer_count + 1)) {
+        return error_no_memory(error);
+    }
+    layer->home = bucket;
+    bucket->layers[bucket->layer_count++] = layer;
+    return SILL_OK;
+}
+
+sill_status bucket_freeze(sill_store *store, struct contents *contents, struct bucket *bucket,
+                          sill_error *error)
+{
+    if (bucket_is_empty(bucket)) {
+        contents_remove_bucket(store, contents, bucket);
+        return SILL_OK;
+    }
+    if (bucket->active == NULL) {
+        return SILL_OK;
+    }
+    if (bucket->active->count == 0) { /* Its first write failed. */
+        hot_free(bucket->active);
+    } else {
+        struct layer *layer = layer_new(store, contents->schema, bucket->number);
+        if (layer == NULL || bucket_push_layer(store, bucket, layer, error) != SILL_OK) {
+            layer_release(layer);
+            return error_no_memory(error);
+        }
+        layer->hot = bucket->active;
+        layer->bottom = bucket->layer_count == 1;
+        contents->frozen_count = layer->hot->count;
+        const bool first_to_wait = store->member.bytes[MEMORY_FROZEN] == 0;
+        layer_update(layer);
+        if (first_to_wait) {
+            store_schedule(store);
+        }
+    }
+    bucket->active = NULL;
+    store_charge(store, &bucket->charge, MEMORY_ACTIVE, 0);
+    return SILL_OK;
+}
+
+uint64_t bucket_records(const struct bucket *bucket)
+{
+    uint64_t records = bucket->active != NULL ? bucket->active->count : 0;
+    for (size_t i = 0; i < bucket->layer_count; i++) {
+        records += layer_entries(bucket->layers[i]);
+    }
+    return records;
+}
+
+uint64_t bucket_disk_bytes(const struct bucket *bucket)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < bucket->layer_count; i++) {
+        bytes += bucket->layers[i]->run != NULL ? bucket->layers[i]->run->disk_bytes : 0;
+    }
+    return bytes;
+}

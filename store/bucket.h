@@ -1,0 +1,103 @@
+/* A table's buckets. Everything here needs the store's lock. */
+#ifndef STORE_BUCKET_H
+#define STORE_BUCKET_H
+
+#include "store/layer.h"
+
+struct floor;
+
+struct bucket {
+    struct time_range times;
+    struct hot *active;    /* NULL until the first write after a freeze. */
+    struct layer **layers; /* Oldest first. */
+    size_t layer_count;
+    size_t layer_capacity;
+    int64_t number;
+    uint64_t entry_count; /* In a counted table, until the horizon enters the bucket. */
+    struct charge charge;
+    struct floor *floors; /* One for each group, once sill_table_earliest() has been here. */
+    bool written;         /* By the batch at hand. */
+
+    /* What reads have paid since the last merge, which says whether another is worth it. */
+    uint64_t probes;
+    uint64_t dead_skipped;
+    bool wants_full_merge;
+};
+
+/* All that one table holds, live or in a snapshot. */
+struct contents {
+    struct schema *schema;   /* NULL if the table does not exist. */
+    struct bucket **buckets; /* By time. */
+    size_t bucket_count;
+    size_t bucket_capacity;
+    struct bucket *recent[2];
+    int64_t horizon;
+    int64_t time_hint;
+    size_t frozen_count; /* The entries of the last table that was frozen: a guess at the next. */
+    struct blob *metadata;
+};
+
+/* Shared bytes, so that a checkpoint does not copy them. */
+struct blob {
+    size_t references;
+    size_t size;
+    uint8_t data[];
+};
+
+/* Takes the caller's reference to the schema. */
+void contents_init(struct contents *contents, struct schema *schema);
+/* Leaves a table that does not exist. */
+void contents_free(sill_store *store, struct contents *contents);
+/* Shares the layers of `from`, which has no active tables. On failure `to` is still to be freed. */
+sill_status contents_copy(sill_store *store, struct contents *to, const struct contents *from,
+                          sill_error *error);
+
+sill_status contents_set_metadata(sill_store *store, struct contents *contents, sill_bytes metadata,
+                                  sill_error *error);
+sill_bytes contents_metadata(const struct contents *contents);
+
+/* The index of the first bucket that does not end before `time`. */
+size_t contents_bucket_index(const struct contents *contents, int64_t time);
+struct bucket *contents_search_bucket(struct contents *contents, int64_t time);
+
+static inline bool bucket_holds(const struct bucket *bucket, int64_t time)
+{
+    return bucket != NULL && time >= bucket->times.first && time <= bucket->times.last;
+}
+
+/* The bucket of `time`, or NULL. Streams write to one or two at a time. */
+static inline struct bucket *contents_find_bucket(struct contents *contents, int64_t time)
+{
+    if (bucket_holds(contents->recent[0], time)) {
+        return contents->recent[0];
+    }
+    return bucket_holds(contents->recent[1], time) ? contents->recent[1]
+                                                   : contents_search_bucket(contents, time);
+}
+
+/* Finds the bucket of `time`, or makes it. */
+sill_status contents_get_bucket(sill_store *store, struct contents *contents, int64_t time,
+                                struct bucket **bucket, sill_error *error);
+void contents_remove_buckets(sill_store *store, struct contents *contents, size_t index,
+                             size_t count);
+void contents_remove_bucket(sill_store *store, struct contents *contents, struct bucket *bucket);
+
+/* Takes the caller's reference to the layer, unless it fails. */
+sill_status bucket_push_layer(sill_store *store, struct bucket *bucket, struct layer *layer,
+                              sill_error *error);
+
+static inline bool bucket_is_empty(const struct bucket *bucket)
+{
+    const struct hot *active = bucket->active;
+    return bucket->layer_count == 0 && (active == NULL || active->deletes == active->count);
+}
+
+/* Makes the active table a layer, and has it written. An empty bucket is removed instead. */
+sill_status bucket_freeze(sill_store *store, struct contents *contents, struct bucket *bucket,
+                          sill_error *error);
+
+/* Stored entries, with old versions and deletes; and the bytes of its runs. */
+uint64_t bucket_records(const struct bucket *bucket);
+uint64_t bucket_disk_bytes(const struct bucket *bucket);
+
+#endif

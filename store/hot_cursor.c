@@ -1,0 +1,181 @@
+#include "store/hot_cursor.h"
+
+enum {
+    PREFETCH_DISTANCE = 12
+};
+
+static struct hot_cursor *hot_cursor_of(struct cursor *cursor)
+{
+    return CONTAINER_OF(cursor, struct hot_cursor, base);
+}
+
+static struct entry *entry_at(const struct hot_cursor *cursor, size_t index)
+{
+    return hot_entry(cursor->hot, cursor->entries[index]);
+}
+
+static void prefetch_chunk(const struct hot_cursor *cursor, uint32_t chunk)
+{
+    const uint8_t *bytes = arena_at(&cursor->hot->arena, chunk);
+    __builtin_prefetch(bytes);
+    __builtin_prefetch(bytes + 64);
+    __builtin_prefetch(bytes + 128);
+}
+
+static void show_chunk(struct hot_cursor *cursor, const struct list_ends *ends, uint32_t reference)
+{
+    struct record *record = &cursor->base.record;
+    struct list_chunk *chunk = arena_at(&cursor->hot->arena, reference);
+    const bool last = reference == ends->last;
+    cursor->chunk = reference;
+    record->data = (sill_bytes){list_chunk_items(chunk), last ? ends->last_size : chunk->size};
+    record->count = last ? ends->last_count : chunk->count;
+    if (!last) {
+        record->flags |= RECORD_CONTINUES;
+        prefetch_chunk(cursor, chunk->next);
+    }
+}
+
+/* Sorted order is random order in the arena. */
+static inline void prefetch_ahead(const struct hot_cursor *cursor, bool backward)
+{
+    const size_t far =
+        cursor->index + (backward ? 0 - (size_t)PREFETCH_DISTANCE : PREFETCH_DISTANCE);
+    if (far >= cursor->count) {
+        return;
+    }
+    entry_prefetch(entry_at(cursor, far));
+    __builtin_prefetch((const uint8_t *)entry_at(cursor, far) + 96);
+    if (cursor->hot->holds_lists) {
+        struct entry *near = entry_at(cursor, (cursor->index + far) / 2);
+        if (!entry_is_deleted(near)) {
+            const struct list_ends *ends = entry_place(near);
+            prefetch_chunk(cursor, ends->first);
+            prefetch_chunk(cursor, ends->last);
+        }
+    }
+}
+
+/* One step before the first entry wraps around, and is past the end too. */
+static inline void show_entry(struct hot_cursor *cursor, size_t index, bool backward)
+{
+    cursor->index = index;
+    cursor->base.valid = index < cursor->count;
+    if (!cursor->base.valid) {
+        return;
+    }
+    prefetch_ahead(cursor, backward);
+    struct entry *entry = entry_at(cursor, index);
+    struct record *record = &cursor->base.record;
+    record->address = entry_address(entry);
+    record->flags = entry->shape & (RECORD_RESETS | RECORD_HAS_VALUE | RECORD_HAS_ITEMS);
+    record->first_item = 0;
+    if ((record->flags & RECORD_HAS_ITEMS) != 0) {
+        const struct list_ends *ends = entry_place(entry);
+        show_chunk(cursor, ends, ends->first);
+    } else {
+        record->data = (sill_bytes){entry_value(&cursor->hot->arena, entry), entry->value_size};
+        record->count = !entry_is_deleted(entry);
+    }
+}
+
+static bool entry_is_before(const struct hot_cursor *cursor, size_t index,
+                            const struct bound *bound)
+{
+    const sill_address address = entry_address(entry_at(cursor, index));
+    return is_before_bound(cursor->hot->order, &address, 0, bound);
+}
+
+static sill_status seek(struct cursor *base, const struct bound *bound, bool backward,
+                        sill_error *error)
+{
+    (void)error;
+    struct hot_cursor *cursor = hot_cursor_of(base);
+    size_t after = 0;
+    PARTITION_POINT(after, cursor->count, entry_is_before(cursor, after, bound));
+    show_entry(cursor, after - backward, backward);
+    return SILL_OK;
+}
+
+static sill_status next_entry(struct cursor *base, bool backward, sill_error *error)
+{
+    (void)error;
+    struct hot_cursor *cursor = hot_cursor_of(base);
+    show_entry(cursor, backward ? cursor->index - 1 : cursor->index + 1, backward);
+    return SILL_OK;
+}
+
+static sill_status next_record(struct cursor *base, sill_error *error)
+{
+    (void)error;
+    struct hot_cursor *cursor = hot_cursor_of(base);
+    const struct list_chunk *chunk = arena_at(&cursor->hot->arena, cursor->chunk);
+    base->record.first_item += base->record.count;
+    base->record.flags = RECORD_HAS_ITEMS;
+    show_chunk(cursor, entry_place(entry_at(cursor, cursor->index)), chunk->next);
+    return SILL_OK;
+}
+
+static sill_status seek_item(struct cursor *base, uint64_t item, sill_error *error)
+{
+    const struct record *record = &base->record;
+    while ((record->flags & RECORD_CONTINUES) != 0 && item >= record->first_item + record->count) {
+        TRY(next_record(base, error));
+    }
+    return SILL_OK;
+}
+
+static void init_on(struct hot_cursor *cursor, const struct hot *hot, size_t start, size_t end)
+{
+    static const struct cursor_calls calls = {seek, next_entry, next_record, seek_item, NULL, NULL};
+    *cursor = (struct hot_cursor){.base = {.calls = &calls},
+                                  .hot = hot,
+                                  .entries = hot->entries + start,
+                                  .count = end - start};
+}
+
+struct cursor *hot_cursor_init(struct hot_cursor *cursor, const struct hot *hot, size_t span)
+{
+    init_on(cursor, hot, span > 0 ? hot->span_ends[span - 1] : 0, hot->span_ends[span]);
+    return &cursor->base;
+}
+
+static sill_status copy_entry(struct hot_cursor *cursor, struct hot *copy)
+{
+    const struct record *record = &cursor->base.record;
+    const bool resets = (record->flags & RECORD_RESETS) != 0;
+    if ((record->flags & RECORD_HAS_ITEMS) == 0) {
+        return hot_add(copy, &record->address, resets, record->count > 0 ? &record->data : NULL,
+                       NULL);
+    }
+    const uint64_t hash = address_hash(&record->address, copy->seed);
+    if (resets) {
+        TRY(hot_delete(copy, &record->address, hash, NULL));
+    }
+    for (;;) {
+        for (struct reader items = reader_of(record->data); items.left > 0;) {
+            TRY(hot_append(copy, &record->address, hash, read_sized(&items), NULL));
+        }
+        if ((record->flags & RECORD_CONTINUES) == 0) {
+            return SILL_OK;
+        }
+        TRY(next_record(&cursor->base, NULL));
+    }
+}
+
+struct hot *hot_compact(const struct hot *hot, bool keeps_deletes)
+{
+    const size_t count = hot->count - (keeps_deletes ? 0 : hot->deletes);
+    struct hot *copy = hot_new(hot->arena.heap, hot->order, hot->holds_lists, hot->seed, count);
+    struct hot_cursor cursor;
+    init_on(&cursor, hot, 0, hot->count);
+    for (size_t i = 0; i < hot->count && copy != NULL; i++) {
+        show_entry(&cursor, i, false);
+        if ((keeps_deletes || cursor.base.record.count > 0) &&
+            copy_entry(&cursor, copy) != SILL_OK) {
+            hot_free(copy);
+            copy = NULL;
+        }
+    }
+    return copy;
+}

@@ -1,0 +1,22 @@
+/* A cursor over one sorted span of a hot table, which must not change under it. */
+#ifndef STORE_HOT_CURSOR_H
+#define STORE_HOT_CURSOR_H
+
+#include "spill/cursor.h"
+#include "store/hot.h"
+
+struct hot_cursor {
+    struct cursor base;
+    const struct hot *hot;
+    const uint32_t *entries;
+    size_t count;
+    size_t index;
+    uint32_t chunk; /* Of a list. */
+};
+
+struct cursor *hot_cursor_init(struct hot_cursor *cursor, const struct hot *hot, size_t span);
+
+/* A new table with the same entries and no garbage. NULL if there is no memory. */
+struct hot *hot_compact(const struct hot *hot, bool keeps_deletes);
+
+#endif

@@ -1,0 +1,47 @@
+/* Jobs: the work that writes runs. A job is some tasks that share a writer, and so files. A task
+ * turns one frozen layer into a run (a spill), or several neighbouring runs into one (a merge).
+ * Whichever thread gets there first runs a job: a worker, or a call that needs its result. */
+#ifndef STORE_JOB_H
+#define STORE_JOB_H
+
+#include "store/bucket.h"
+
+enum job_option {
+    JOB_SPILL = 0x1,
+    JOB_MERGE = 0x2,
+    JOB_RETRY = 0x4, /* Also of a kind that failed last time. */
+};
+
+struct task {
+    struct layer **inputs; /* Oldest first. */
+    size_t input_count;
+    struct layer *output; /* In a spill, the input itself. */
+    bool bottom;          /* Nothing older is left for its deletes to hide. */
+    int64_t horizon;
+    bool folds;
+    sill_combiner combiner;
+    struct run *run;
+    struct hot *resident; /* A merge of layers that are all in memory stays there too. */
+};
+
+struct job {
+    sill_store *store;
+    bool merges;
+    struct task *tasks;
+    size_t task_count;
+    size_t task_capacity;
+    uint64_t input_bytes;
+    uint64_t file_bytes;
+};
+
+/* Runs one job, a spill before a merge, or returns SILL_NOT_FOUND. No store may be locked. */
+sill_status job_run(sill_store *store, unsigned options, sill_error *error);
+
+/* Runs jobs, and waits for those of other threads, until none is left. */
+sill_status jobs_drain(sill_store *store, unsigned options, sill_error *error);
+
+/* For the planner, under the lock. */
+sill_status job_add_merge(struct job *job, struct bucket *bucket, size_t first, size_t count,
+                          sill_error *error);
+
+#endif

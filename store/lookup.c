@@ -1,0 +1,124 @@
+#include "store/lookup.h"
+
+#include "spill/filter.h"
+#include "spill/run_cursor.h"
+#include "store/merge_plan.h"
+
+struct search {
+    struct store_reader *reader;
+    const sill_address *address;
+    uint64_t hash;
+    uint64_t filter_hash;
+    bool has_filter_hash;
+
+    /* What the layer at hand has. */
+    struct record record;
+    struct cursor *cursor;
+};
+
+static inline sill_status find_in_memory(struct search *search, const struct hot *hot)
+{
+    struct entry *entry = hot_find(hot, search->address, search->hash);
+    if (entry == NULL) {
+        return SILL_NOT_FOUND;
+    }
+    search->record.flags = entry->shape & (RECORD_RESETS | RECORD_HAS_VALUE);
+    search->record.count = !entry_is_deleted(entry);
+    search->record.data = (sill_bytes){entry_value(&hot->arena, entry), entry->value_size};
+    return SILL_OK;
+}
+
+static sill_status find_on_disk(struct search *search, struct layer *layer, sill_error *error)
+{
+    struct store_reader *reader = search->reader;
+    if (!search->has_filter_hash) {
+        search->filter_hash = filter_hash(layer->schema->order, search->address);
+        search->has_filter_hash = true;
+    }
+    sill_status status =
+        run_may_hold(layer->run, search->address, search->filter_hash, &reader->budget, error);
+    if (status != SILL_OK) {
+        return status;
+    }
+    TRY(store_reader_cursor(reader, layer, &search->cursor, error));
+    store_reader_trim(reader, reader->budget.allowed_bytes, layer);
+    status = run_cursor_find(search->cursor, search->address, error);
+    search->record = search->cursor->record;
+    return status;
+}
+
+/* Layers come newest first, so what was found so far is folded onto this older one. */
+static sill_status fold_older(struct search *search, const sill_combiner *combiner,
+                              bool found_newer, sill_error *error)
+{
+    struct fold *folds = search->reader->folds;
+    struct fold *older = &folds[1];
+    older->started = false;
+    const struct record *record = &search->record;
+    TRY(fold_record(older, combiner, record, error));
+    while ((record->flags & RECORD_CONTINUES) != 0) {
+        TRY(search->cursor->calls->next_record(search->cursor, error));
+        record = &search->cursor->record;
+        TRY(fold_record(older, combiner, record, error));
+    }
+    if (found_newer) {
+        TRY(fold_add(older, combiner, buffer_bytes(&folds[0].value), error));
+    }
+    const struct fold folded = *older;
+    *older = folds[0];
+    folds[0] = folded;
+    return SILL_OK;
+}
+
+static inline sill_status find_in_layer(struct search *search, const struct bucket *bucket,
+                                        size_t level, sill_error *error)
+{
+    if (level == bucket->layer_count) {
+        return bucket->active != NULL ? find_in_memory(search, bucket->active) : SILL_NOT_FOUND;
+    }
+    struct layer *layer = bucket->layers[level];
+    return layer->hot != NULL ? find_in_memory(search, layer->hot)
+                              : find_on_disk(search, layer, error);
+}
+
+sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address *address,
+                   uint64_t hash, sill_bytes *value, sill_error *error)
+{
+    struct search search;
+    search.reader = &table->store->reader;
+    search.address = address;
+    search.hash = hash;
+    search.has_filter_hash = false;
+    search.cursor = NULL;
+    bool found = false;
+    size_t level = bucket->layer_count + 1;
+    while (level > 0) {
+        const sill_status status = find_in_layer(&search, bucket, --level, error);
+        TRY(status);
+        if (status == SILL_NOT_FOUND) {
+            continue;
+        }
+        const struct record *record = &search.record;
+        if (record->count == 0 || value == NULL) {
+            found |= record->count > 0;
+            break;
+        }
+        const bool last = (record->flags & RECORD_RESETS) != 0 || level == 0;
+        const sill_combiner *combiner = schema_combiner(table->contents.schema);
+        if (combiner == NULL || (last && !found && (record->flags & RECORD_HAS_VALUE) != 0)) {
+            *value = record->data;
+            found = true;
+            break;
+        }
+        TRY(fold_older(&search, combiner, found, error));
+        *value = buffer_bytes(&search.reader->folds[0].value);
+        found = true;
+        if (last) {
+            break;
+        }
+    }
+    if (bucket->layer_count - level > 1) {
+        merge_plan_note_probes(table, bucket, bucket->layer_count - level - 1);
+    }
+    return found ? SILL_OK : SILL_NOT_FOUND;
+}

@@ -1,0 +1,13 @@
+/* Reading one entry through a bucket's layers, newest first, under the store's lock. */
+#ifndef STORE_LOOKUP_H
+#define STORE_LOOKUP_H
+
+#include "store/table.h"
+
+/* `hash` is the address's under the store's seed. `value` borrows from the store until its next
+ * read or write. If `value` is NULL this only says whether the entry exists, for a list too.
+ * Returns SILL_OK or SILL_NOT_FOUND. */
+sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address *address,
+                   uint64_t hash, sill_bytes *value, sill_error *error);
+
+#endif

@@ -1,0 +1,140 @@
+#include "store/merge_plan.h"
+
+#include "store/file_plan.h"
+
+enum {
+    PROBES_BETWEEN_LOOKS = 4096,
+    PROBES_PER_ENTRY_MERGED = 2,
+    JOB_TASKS_MAX = 1024
+};
+#define TINY_RUN_BYTES (128 * KIB)
+#define JOB_BYTES (8 * MIB)
+#define CURSOR_BYTES (24 * KIB)
+
+struct choice {
+    size_t first;
+    size_t count;
+    uint64_t bytes;
+    uint64_t largest_bytes;
+    uint64_t entries;
+    uint64_t deletes;
+};
+
+static void extend(struct choice *choice, const struct run *run)
+{
+    choice->count++;
+    choice->bytes += run->disk_bytes;
+    choice->largest_bytes = size_max(choice->largest_bytes, run->disk_bytes);
+    choice->entries += run->entries;
+    choice->deletes += run->deletes;
+}
+
+static bool can_extend(const struct choice *choice, const struct bucket *bucket)
+{
+    const size_t next = choice->first + choice->count;
+    return choice->count < MERGE_FAN_IN_MAX && next < bucket->layer_count &&
+           layer_can_merge(bucket->layers[next]);
+}
+
+/* From the oldest run on, which is the only merge that can drop deletes. */
+static bool choose_full(const struct bucket *bucket, struct choice *choice)
+{
+    *choice = (struct choice){0};
+    while (can_extend(choice, bucket)) {
+        extend(choice, bucket->layers[choice->count]->run);
+    }
+    if (choice->count == 0) {
+        return false;
+    }
+    const struct schema *schema = bucket->layers[0]->schema;
+    const bool whole = choice->count == size_min(bucket->layer_count, MERGE_FAN_IN_MAX);
+    const bool has_doubled = schema->bucket_span == 0 && schema->rule != SILL_RULE_APPEND &&
+                             choice->count >= 4 &&
+                             choice->bytes >= 2 * bucket->layers[0]->run->disk_bytes;
+    return (bucket->wants_full_merge && whole) || choice->deletes * 3 >= choice->entries ||
+           has_doubled;
+}
+
+static size_t runs_max(const sill_store *store)
+{
+    return size_clamp(store->pool->reader_bytes_max / CURSOR_BYTES, 32, 256);
+}
+
+bool merge_plan_is_behind(const sill_store *store, const struct bucket *bucket)
+{
+    return bucket->layer_count >= 2 * runs_max(store);
+}
+
+/* How many times larger than its largest input a merge's output is. An entry is rewritten once for
+ * each such factor that its bucket grows by. */
+static double gain(const struct choice *choice)
+{
+    return (double)choice->bytes / (double)size_max(choice->largest_bytes, 1);
+}
+
+static bool is_worth_it(const sill_store *store, const struct bucket *bucket,
+                        const struct choice *choice)
+{
+    const double factor = gain(choice);
+    return (factor >= 2.5 && bucket->probes >= choice->entries * PROBES_PER_ENTRY_MERGED) ||
+           (factor >= 4 && choice->count >= 8 && choice->largest_bytes < TINY_RUN_BYTES) ||
+           (factor >= 8 && bucket->layer_count >= runs_max(store)) ||
+           (choice->count >= 8 && merge_plan_is_behind(store, bucket));
+}
+
+static bool choose_tier(const sill_store *store, const struct bucket *bucket, struct choice *best)
+{
+    *best = (struct choice){0};
+    for (size_t first = 0; first + 2 < bucket->layer_count; first++) {
+        struct choice choice = {.first = first};
+        while (can_extend(&choice, bucket)) {
+            extend(&choice, bucket->layers[first + choice.count]->run);
+            if (is_worth_it(store, bucket, &choice) && gain(&choice) > gain(best)) {
+                *best = choice;
+            }
+        }
+    }
+    return best->count > 0;
+}
+
+static sill_status plan_bucket(struct job *job, struct bucket *bucket, sill_error *error)
+{
+    struct choice choice;
+    if (choose_full(bucket, &choice)) {
+        bucket->wants_full_merge = false;
+        bucket->dead_skipped = 0;
+    } else if (!choose_tier(job->store, bucket, &choice)) {
+        return SILL_OK;
+    }
+    bucket->probes -= size_min(bucket->probes, choice.entries * PROBES_PER_ENTRY_MERGED);
+    return job_add_merge(job, bucket, choice.first, choice.count, error);
+}
+
+static bool is_full(const struct job *job)
+{
+    return job->input_bytes >= JOB_BYTES || job->task_count >= JOB_TASKS_MAX;
+}
+
+sill_status merge_plan(struct job *job, sill_error *error)
+{
+    const sill_store *store = job->store;
+    for (size_t table = 0; table < store->table_count; table++) {
+        const struct contents *contents = &store->tables[table]->contents;
+        for (size_t i = 0; i < contents->bucket_count && !is_full(job); i++) {
+            TRY(plan_bucket(job, contents->buckets[i], error));
+        }
+    }
+    return job->task_count == 0 ? file_plan(job, error) : SILL_OK;
+}
+
+void merge_plan_note_probes(sill_table *table, struct bucket *bucket, uint64_t probes)
+{
+    const uint64_t before = bucket->probes;
+    bucket->probes += probes;
+    struct choice choice;
+    if (before / PROBES_BETWEEN_LOOKS != bucket->probes / PROBES_BETWEEN_LOOKS &&
+        !table->in_snapshot && !store_is_read_only(table->store) &&
+        choose_tier(table->store, bucket, &choice)) {
+        store_schedule(table->store);
+    }
+}

@@ -1,0 +1,37 @@
+/* Copying entries into the caller's page. */
+#ifndef STORE_PAGE_H
+#define STORE_PAGE_H
+
+#include "store/walk.h"
+
+struct page_writer {
+    sill_page *page;
+    size_t rows_max;
+    size_t bytes_max;
+};
+
+/* Empties the page. Limits of 0 are the defaults. */
+struct page_writer page_begin(sill_page *page, size_t rows_max, size_t bytes_max);
+/* Empties it again if `status` is a failure. */
+sill_status page_end(const struct page_writer *writer, sill_status status);
+
+static inline bool page_is_full(const struct page_writer *writer)
+{
+    return writer->page->count >= writer->rows_max ||
+           writer->page->byte_memory.size >= writer->bytes_max;
+}
+
+static inline sill_row *page_rows(const sill_page *page)
+{
+    return page->row_memory.data;
+}
+
+sill_status page_add_address(struct page_writer *writer, const struct walk *walk,
+                             sill_error *error);
+/* The walk's entry, as one value. */
+sill_status page_add_value(struct page_writer *writer, const struct walk *walk, sill_error *error);
+/* Its items from index `first_item`, until the page is full. */
+sill_status page_add_items(struct page_writer *writer, const struct walk *walk, uint64_t first_item,
+                           sill_error *error);
+
+#endif

@@ -1,0 +1,44 @@
+/* What a store keeps for reading, under its lock: scratch memory, and a cursor for each run that
+ * was read lately, so that the next page of a scan finds its blocks still loaded. All of it can be
+ * dropped between calls. */
+#ifndef STORE_READER_H
+#define STORE_READER_H
+
+#include "store/fold.h"
+#include "store/hot_cursor.h"
+
+struct layer;
+
+struct store_reader {
+    struct read_budget budget;
+    struct list layers; /* Those that have a cursor, the longest unused first. */
+    struct merger merger;
+    struct hot_cursor *hot_cursors;
+    size_t hot_cursor_capacity;
+    struct fold folds[2];
+    struct buffer key_end; /* Where a prefix ends. */
+    struct buffer field_end;
+    struct buffer seek_key;
+};
+
+void store_reader_init(struct store_reader *reader, struct heap *heap, size_t allowed_bytes);
+/* Leaves it ready for use. Segment tables go with their runs. */
+void store_reader_clear(struct store_reader *reader);
+
+static inline size_t store_reader_bytes(const struct store_reader *reader)
+{
+    return reader->budget.held_bytes + reader->budget.segment_table_bytes +
+           reader->hot_cursor_capacity * sizeof(struct hot_cursor) +
+           reader->folds[0].value.capacity + reader->folds[1].value.capacity +
+           reader->key_end.capacity + reader->field_end.capacity + reader->seek_key.capacity;
+}
+
+/* The cursor for a layer's run, which is then the one used last. */
+sill_status store_reader_cursor(struct store_reader *reader, struct layer *layer,
+                                struct cursor **cursor, sill_error *error);
+/* Frees the longest unused cursors until the rest hold `bytes`, but stops at that of `first_used`,
+ * which may be NULL. */
+void store_reader_trim(struct store_reader *reader, size_t bytes, const struct layer *first_used);
+void layer_drop_cursor(struct layer *layer);
+
+#endif

@@ -1,0 +1,32 @@
+/* Keeping a pool inside its budget. A call that finds it over drops what is on disk already, then
+ * spills on its own thread beside the workers, and waits only when there is nothing else to do. */
+#ifndef STORE_RECLAIM_H
+#define STORE_RECLAIM_H
+
+#include "store/store.h"
+
+/* Makes room for `extra_bytes` more, in any store of the pool, and does the jobs that no worker
+ * will. No store may be locked. It fails only if a spill of `store` itself does. */
+sill_status reclaim(sill_store *store, size_t extra_bytes, sill_error *error);
+
+/* Whether what is not yet on its way to disk has passed the mark where a worker should start. */
+static inline bool is_spill_due(const sill_pool *pool)
+{
+    return heap_pressure(&pool->heap) > pool->spill_at_bytes + pool->bytes[MEMORY_FROZEN] +
+                                            pool->bytes[MEMORY_WRITING] +
+                                            pool->bytes[MEMORY_CACHED];
+}
+
+static inline sill_status reclaim_if_needed(sill_store *store, sill_error *error)
+{
+    const sill_pool *pool = store->pool;
+    const bool needed = heap_pressure(&pool->heap) > pool->limit_bytes || is_spill_due(pool) ||
+                        store->caller_must_work;
+    return UNLIKELY(needed) ? reclaim(store, 0, error) : SILL_OK;
+}
+
+/* Under the store's lock. */
+void reclaim_cached(sill_store *store, size_t bytes);
+void reclaim_readers(sill_store *store);
+
+#endif

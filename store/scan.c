@@ -1,0 +1,232 @@
+/* Scans, a page at a time, and lists as scans of one address.
+ *
+ * A token is the last row's place:  u8 version, varint group, i64 time, varint index of the next
+ * item (0: the entry is done), sized key, sized field. */
+#include "base/options.h"
+#include "store/page.h"
+
+enum {
+    KNOWN_FLAGS = SILL_SCAN_BACKWARD | SILL_SCAN_ACROSS_BUCKETS | SILL_SCAN_ADDRESSES_ONLY,
+    TOKEN_VERSION = 1,
+    TOKEN_OVERHEAD_MAX = 48,
+};
+
+struct place {
+    bool known;
+    sill_address address;
+    uint64_t next_item;
+};
+
+struct scanning {
+    struct walk walk;
+    struct page_writer writer;
+    uint32_t flags;
+    bool gives_items;
+    struct place resume;
+};
+
+static sill_status read_token(const sill_buffer *token, struct place *place, sill_error *error)
+{
+    if (token == NULL || token->size == 0) {
+        return SILL_OK;
+    }
+    REQUIRE_ARGUMENT(token->data, error);
+    struct reader reader = reader_of((sill_bytes){token->data, token->size});
+    const uint64_t version = read_fixed(&reader, 1);
+    const uint64_t group = read_varint(&reader);
+    place->address.group = (uint32_t)group;
+    place->address.time = (int64_t)read_fixed(&reader, 8);
+    place->next_item = read_varint(&reader);
+    place->address.key = read_sized(&reader);
+    place->address.field = read_sized(&reader);
+    place->known =
+        !reader.failed && reader.left == 0 && version == TOKEN_VERSION && group < SILL_GROUPS_MAX;
+    return place->known ? SILL_OK
+                        : error_set(error, SILL_INVALID, "the token is not one that a scan gave");
+}
+
+static sill_status write_token(sill_buffer *token, const sill_row *row, bool gives_items,
+                               sill_error *error)
+{
+    const sill_address *address = &row->address;
+    TRY(sill_buffer_reserve(token, TOKEN_OVERHEAD_MAX + address->key.size + address->field.size,
+                            error));
+    uint8_t *start = token->data;
+    *start = TOKEN_VERSION;
+    uint8_t *at = varint_write(start + 1, address->group);
+    store_le64(at, (uint64_t)address->time);
+    at = varint_write(at + 8, gives_items ? row->item + 1 : 0);
+    token->size = (size_t)(sized_write(sized_write(at, address->key), address->field) - start);
+    return SILL_OK;
+}
+
+static inline sill_status add_entry(struct scanning *scanning, uint64_t first_item,
+                                    sill_error *error)
+{
+    if (scanning->gives_items) {
+        return page_add_items(&scanning->writer, &scanning->walk, first_item, error);
+    }
+    return (scanning->flags & SILL_SCAN_ADDRESSES_ONLY) != 0
+               ? page_add_address(&scanning->writer, &scanning->walk, error)
+               : page_add_value(&scanning->writer, &scanning->walk, error);
+}
+
+static sill_status scan_buckets(struct scanning *scanning, size_t first, size_t count, bool resumes,
+                                sill_error *error)
+{
+    struct walk *walk = &scanning->walk;
+    const struct place *resume = &scanning->resume;
+    const bool inside_list = resumes && scanning->gives_items && resume->next_item > 0;
+    const struct bound from =
+        bound_beside(&resume->address, COMPONENT_COUNT, inside_list == walk->range.backward);
+    TRY(walk_start(walk, first, count, resumes ? &from : NULL, error));
+    uint64_t first_item = inside_list && walk_is_valid(walk) &&
+                                  address_equal(merger_address(walk->merger), &resume->address)
+                              ? resume->next_item
+                              : 0;
+    for (; walk_is_valid(walk); first_item = 0) {
+        TRY(add_entry(scanning, first_item, error));
+        if (page_is_full(&scanning->writer)) {
+            break;
+        }
+        TRY(walk_next(walk, error));
+    }
+    walk->entries = size_max(walk->entries, scanning->writer.page->count);
+    walk_end(walk);
+    return SILL_OK;
+}
+
+static sill_status scan_table(struct scanning *scanning, sill_table *table, const sill_range *range,
+                              sill_error *error)
+{
+    const struct contents *contents = &table->contents;
+    const bool backward = (scanning->flags & SILL_SCAN_BACKWARD) != 0;
+    const bool across = (scanning->flags & SILL_SCAN_ACROSS_BUCKETS) != 0;
+    const struct place *resume = &scanning->resume;
+    scanning->gives_items =
+        schema_reads_as_list(contents->schema) && (scanning->flags & SILL_SCAN_ADDRESSES_ONLY) == 0;
+    TRY(walk_init(&scanning->walk, table, range, backward, error));
+
+    struct time_range times = {scanning->walk.range.low.time, range->time_last};
+    if (resume->known && !across) { /* The buckets behind the token are done. */
+        const int64_t time = resume->address.time;
+        times.first = !backward && time > times.first ? time : times.first;
+        times.last = backward && time < times.last ? time : times.last;
+    }
+    const size_t first = contents_bucket_index(contents, times.first);
+    size_t end = 0;
+    PARTITION_POINT(end, contents->bucket_count, contents->buckets[end]->times.first <= times.last);
+    if (across && first < end) {
+        return scan_buckets(scanning, first, end - first, resume->known, error);
+    }
+    for (size_t i = 0; first + i < end && !page_is_full(&scanning->writer); i++) {
+        const size_t index = backward ? end - 1 - i : first + i;
+        const bool resumes =
+            resume->known && bucket_holds(contents->buckets[index], resume->address.time);
+        TRY(scan_buckets(scanning, index, 1, resumes, error));
+    }
+    return SILL_OK;
+}
+
+static sill_status scan_page(struct scanning *scanning, sill_table *table, const sill_scan *given,
+                             sill_buffer *token, sill_error *error)
+{
+    sill_scan scan;
+    REQUIRE_ARGUMENT(given, error);
+    TRY(options_read(&scan, sizeof scan, given, "sill_scan", error));
+    TRY(options_check_flags(scan.flags, KNOWN_FLAGS, "sill_scan", error));
+    TRY(range_check(&scan.range, error));
+    TRY(read_token(token, &scanning->resume, error));
+    sill_page *page = scanning->writer.page;
+    scanning->writer = page_begin(page, scan.rows_max, scan.bytes_max);
+    scanning->flags = scan.flags;
+    TRY(table_lock_for_reading(table, error));
+    TRY(table_end_reading(table, scan_table(scanning, table, &scan.range, error), error));
+    return token != NULL && page->count > 0
+               ? write_token(token, &page_rows(page)[page->count - 1], scanning->gives_items, error)
+               : SILL_OK;
+}
+
+sill_status sill_table_scan(sill_table *table, const sill_scan *scan, sill_buffer *token,
+                            sill_page *page, sill_error *error)
+{
+    REQUIRE_ARGUMENT(page, error);
+    struct scanning scanning = {.writer = page_begin(page, 0, 0)};
+    const sill_status status = scan_page(&scanning, table, scan, token, error);
+    return page_end(&scanning.writer, status);
+}
+
+/* Leaves the walk at the list, or returns SILL_NOT_FOUND. */
+static sill_status find_list(struct walk *walk, sill_table *table, const sill_address *address,
+                             sill_error *error)
+{
+    REQUIRE_ARGUMENT(address, error);
+    TRY(table_check_address(table, address, error));
+    const struct contents *contents = &table->contents;
+    if (!schema_reads_as_list(contents->schema)) {
+        return error_set(error, SILL_INVALID, "table \"%s\" holds no lists", table->name);
+    }
+    const size_t index = contents_bucket_index(contents, address->time);
+    if (index == contents->bucket_count || !bucket_holds(contents->buckets[index], address->time)) {
+        return SILL_NOT_FOUND;
+    }
+    const sill_range range = {address->group,
+                              address->group,
+                              address->time,
+                              address->time,
+                              {address->key, address->key, SILL_SPAN_THROUGH, 0},
+                              {address->field, address->field, SILL_SPAN_THROUGH, 0}};
+    TRY(walk_init(walk, table, &range, false, error));
+    TRY(walk_start(walk, index, 1, NULL, error));
+    if (!walk_is_valid(walk)) {
+        walk_end(walk);
+        return SILL_NOT_FOUND;
+    }
+    return SILL_OK;
+}
+
+static sill_status read_list(sill_table *table, const sill_address *address, uint64_t first_item,
+                             struct page_writer *writer, sill_error *error)
+{
+    struct walk walk;
+    const sill_status status = find_list(&walk, table, address, error);
+    if (status == SILL_OK) {
+        TRY(page_add_items(writer, &walk, first_item, error));
+        walk.entries = writer->page->count;
+        walk_end(&walk);
+    }
+    return status == SILL_NOT_FOUND ? SILL_OK : status;
+}
+
+sill_status sill_list_read(sill_table *table, const sill_address *address, uint64_t first_item,
+                           uint32_t rows_max, sill_page *page, sill_error *error)
+{
+    REQUIRE_ARGUMENT(page, error);
+    struct page_writer writer = page_begin(page, rows_max, 0);
+    TRY(table_lock_for_reading(table, error));
+    const sill_status status = read_list(table, address, first_item, &writer, error);
+    return page_end(&writer, table_end_reading(table, status, error));
+}
+
+static sill_status measure_list(sill_table *table, const sill_address *address, uint64_t *size,
+                                sill_error *error)
+{
+    struct walk walk;
+    const sill_status status = find_list(&walk, table, address, error);
+    if (status == SILL_OK) {
+        const struct record *last = NULL;
+        TRY(merger_seek_item(walk.merger, UINT64_MAX, &last, size, error));
+        *size += last->count;
+        walk_end(&walk);
+    }
+    return status == SILL_NOT_FOUND ? SILL_OK : status;
+}
+
+sill_status sill_list_size(sill_table *table, const sill_address *address, uint64_t *size,
+                           sill_error *error)
+{
+    REQUIRE_ARGUMENT(size, error);
+    *size = 0;
+    TRY(table_lock_for_reading(table, error));
+    return table_end_reading(table, measure_list(table, address, size, error), error);
+}

@@ -1,0 +1,16 @@
+/* Putting a hot table's entries in order. Order is made only when a scan or a spill needs it. */
+#ifndef STORE_SORT_H
+#define STORE_SORT_H
+
+#include "store/hot.h"
+
+/* For an active table: leaves every entry in a sorted span. Spans shrink by a factor from first to
+ * last, so scans mixed with inserts sort each entry a few times, not once for every scan. */
+sill_status hot_sort_spans(struct hot *hot, sill_error *error);
+
+/* For a frozen table, from any thread: leaves one span, which then never changes. */
+sill_status hot_sort_frozen(struct hot *hot, sill_error *error);
+/* For a table whose entries were added in order, and that takes no more. */
+void hot_mark_sorted(struct hot *hot);
+
+#endif

@@ -1,0 +1,249 @@
+#include "store/store.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/options.h"
+#include "store/checkpoint.h"
+#include "store/job.h"
+#include "store/reclaim.h"
+#include "store/table.h"
+#include "store/view.h"
+
+enum {
+    KNOWN_FLAGS = SILL_STORE_READ_ONLY | SILL_STORE_MUST_EXIST | SILL_STORE_AT_CHECKPOINT |
+                  SILL_STORE_VERIFY | SILL_STORE_KEEP_FORKS,
+    READ_ONLY_ATTEMPTS = 16,
+};
+
+void store_charge(sill_store *store, struct charge *charge, enum memory_kind kind, size_t bytes)
+{
+    store->member.bytes[kind] += bytes;
+    store->pool->bytes[kind] += bytes;
+    store->member.bytes[charge->kind] -= charge->bytes;
+    store->pool->bytes[charge->kind] -= charge->bytes;
+    *charge = (struct charge){kind, bytes};
+}
+
+sill_status store_refuse_read_only(const sill_store *store, sill_error *error)
+{
+    if (store_is_read_only(store)) {
+        return error_set(error, SILL_READ_ONLY, "%s: the store was opened read-only",
+                         store->directory);
+    }
+    return SILL_OK;
+}
+
+sill_status store_check_writable(const sill_store *store, sill_error *error)
+{
+    TRY(store_refuse_read_only(store, error));
+    if (store->poison.status != SILL_OK) {
+        error_format(error, store->poison.status, store->poison.system_errno,
+                     "the store takes no writes until it is restored, after this failure: %s",
+                     store->poison.message);
+    }
+    return store->poison.status;
+}
+
+void store_poison(sill_store *store, const sill_error *cause)
+{
+    store_lock(store);
+    store->poison = *cause;
+    store_unlock(store);
+}
+
+void store_schedule(sill_store *store)
+{
+    if (store->pool->worker_count > 0) {
+        pool_enqueue(store->pool, &store->member);
+    } else {
+        store->caller_must_work = true;
+    }
+}
+
+sill_status store_explain(const sill_store *store, uint64_t token, sill_status status,
+                          sill_error *error)
+{
+    if (status == SILL_CORRUPT && store_is_read_only(store) && token != 0 &&
+        history_has_lost(store->directory, store->heap, token)) {
+        return error_set(error, SILL_GONE,
+                         "%s: the writer has dropped the checkpoint that was being read; open the "
+                         "store again",
+                         store->directory);
+    }
+    return status;
+}
+
+static sill_status read_options(const sill_store_options *given, sill_store_options *options,
+                                sill_error *error)
+{
+    TRY(options_read(options, sizeof *options, given, "sill_store_options", error));
+    TRY(options_check_flags(options->flags, KNOWN_FLAGS, "sill_store_options", error));
+    if (options->group_count > SILL_GROUPS_MAX) {
+        return error_set(error, SILL_LIMIT, "%u groups are past the limit of %u (SILL_GROUPS_MAX)",
+                         options->group_count, SILL_GROUPS_MAX);
+    }
+    if ((options->flags & SILL_STORE_AT_CHECKPOINT) == 0) {
+        options->checkpoint_id = SILL_CHECKPOINT_CURRENT;
+    }
+    return SILL_OK;
+}
+
+/* Makes the path absolute, since the process may change its working directory. */
+static sill_status find_directory(const char *directory, uint32_t flags, struct path *path,
+                                  sill_error *error)
+{
+    const bool may_create = history_may_create(flags);
+    if (may_create && mkdir(directory, S_IRWXU) != 0 && errno != EEXIST) {
+        return error_system(error, errno, "make the directory", directory);
+    }
+    if (realpath(directory, path->text) == NULL) {
+        return errno == ENOENT && !may_create
+                   ? error_set(error, SILL_NOT_FOUND, "%s: there is no such directory", directory)
+                   : error_system(error, errno, "find the directory", directory);
+    }
+    if (strlen(path->text) > DIRECTORY_SIZE_MAX) {
+        return error_system(error, ENAMETOOLONG, "use the directory", directory);
+    }
+    return SILL_OK;
+}
+
+static sill_store *store_new(sill_pool *pool, const char *directory, uint32_t flags)
+{
+    const size_t directory_size = strlen(directory) + 1;
+    sill_store *store = heap_alloc(&pool->heap, sizeof *store + directory_size);
+    if (store == NULL) {
+        return NULL;
+    }
+    *store = (sill_store){.pool = pool,
+                          .heap = &pool->heap,
+                          .directory = (char *)(store + 1),
+                          .flags = flags,
+                          .seed = random_u64(),
+                          .history_mutex = PTHREAD_MUTEX_INITIALIZER,
+                          .mutex = PTHREAD_MUTEX_INITIALIZER,
+                          .job_ended = PTHREAD_COND_INITIALIZER};
+    memcpy(store->directory, directory, directory_size);
+    file_set_init(&store->files, store->directory, &pool->heap, &pool->work_heap, &pool->files);
+    history_init(&store->history, &store->files, flags);
+    store_reader_init(&store->reader, &pool->heap, pool->reader_bytes_max);
+    list_init(&store->frozen_layers);
+    list_init(&store->cached_layers);
+    list_init(&store->disk_layers);
+    list_init(&store->views);
+    list_init(&store->checkpoints);
+    pool_join(pool, &store->member, store);
+    return store;
+}
+
+static sill_status load(sill_store *store, const sill_store_options *options, sill_error *error)
+{
+    sill_status status = history_open(&store->history, options->group_count, error);
+    if (status != SILL_OK) {
+        return status;
+    }
+    const struct catalog *catalog = &store->history.catalog;
+    store->group_count = catalog->group_count;
+    store->last_sequence = catalog->count > 0 ? catalog->kept[catalog->count - 1].sequence : 0;
+    store->files.expects_syncs = catalog->count > 0;
+    status = sill_store_restore(store, options->checkpoint_id, 0, error);
+    if (status != SILL_OK) {
+        return status;
+    }
+    pthread_mutex_lock(&store->history_mutex);
+    status = history_sweep(&store->history, error);
+    pthread_mutex_unlock(&store->history_mutex);
+    return status;
+}
+
+sill_status sill_store_open(sill_pool *pool, const char *directory,
+                            const sill_store_options *options, sill_store **store,
+                            sill_error *error)
+{
+    REQUIRE_ARGUMENT(store, error);
+    *store = NULL;
+    REQUIRE_ARGUMENT(pool, error);
+    REQUIRE_ARGUMENT(directory, error);
+    sill_store_options chosen;
+    TRY(read_options(options, &chosen, error));
+    struct path path;
+    sill_status status = find_directory(directory, chosen.flags, &path, error);
+    /* A writer may drop its current checkpoint between our reading the catalog and the manifest. */
+    for (int attempt = 1; status == SILL_OK; attempt++) {
+        sill_store *made = store_new(pool, path.text, chosen.flags);
+        status = made != NULL ? load(made, &chosen, error) : error_no_memory(error);
+        if (status == SILL_OK) {
+            *store = made;
+            break;
+        }
+        sill_store_close(made);
+        status = status == SILL_GONE && attempt < READ_ONLY_ATTEMPTS ? SILL_OK : status;
+    }
+    return status;
+}
+
+void sill_store_close(sill_store *store)
+{
+    if (store == NULL) {
+        return;
+    }
+    sill_pool *pool = store->pool;
+    store->closing = true;
+    pool_leave(pool, &store->member);
+    store_lock(store);
+    checkpoints_free_all(store);
+    views_free_all(store);
+    tables_free_all(store);
+    store_reader_clear(&store->reader);
+    store_unlock(store);
+    history_close(&store->history);
+    file_set_destroy(&store->files);
+    pthread_cond_destroy(&store->job_ended);
+    pthread_mutex_destroy(&store->mutex);
+    pthread_mutex_destroy(&store->history_mutex);
+    heap_free(&pool->heap, store, sizeof *store + strlen(store->directory) + 1);
+    pool_release(pool);
+}
+
+sill_status sill_store_spill(sill_store *store, sill_error *error)
+{
+    REQUIRE_ARGUMENT(store, error);
+    store_lock(store);
+    const sill_status status = tables_freeze_all(store, error);
+    store_unlock(store);
+    TRY(status);
+    TRY(jobs_drain(store, JOB_SPILL | JOB_RETRY, error));
+    store_lock(store);
+    reclaim_cached(store, SIZE_MAX);
+    reclaim_readers(store);
+    store_unlock(store);
+    return SILL_OK;
+}
+
+sill_status sill_store_settle(sill_store *store, sill_error *error)
+{
+    REQUIRE_ARGUMENT(store, error);
+    return jobs_drain(store, JOB_SPILL | JOB_MERGE | JOB_RETRY, error);
+}
+
+sill_status sill_store_get_stats(sill_store *store, sill_store_stats *stats, sill_error *error)
+{
+    REQUIRE_ARGUMENT(store, error);
+    REQUIRE_ARGUMENT(stats, error);
+    store_lock(store);
+    sill_store_stats result = store->stats;
+    result.group_count = store->group_count;
+    for (int kind = 0; kind < MEMORY_KINDS; kind++) {
+        result.memory_bytes += store->member.bytes[kind];
+    }
+    store_unlock(store);
+    file_set_totals(&store->files, &result.files, &result.disk_bytes);
+    return options_write(stats, &result, sizeof result, "sill_store_stats", error);
+}
+
+uint32_t sill_group_of_key(sill_bytes key, uint32_t group_count)
+{
+    const size_t size = key.data != NULL ? key.size : 0;
+    return group_count > 1 ? (uint32_t)(checksum(key.data, size) % group_count) : 0;
+}

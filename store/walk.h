@@ -1,0 +1,43 @@
+/* A walk over the live entries in a range of some buckets, in the table's order. It uses the
+ * store's reader, so there is one at a time, and it ends when the store is unlocked or changed. */
+#ifndef STORE_WALK_H
+#define STORE_WALK_H
+
+#include "store/range.h"
+
+struct walk {
+    sill_table *table;
+    struct range range;
+    struct merger *merger; /* At the current entry. */
+    bool judges;           /* False if every entry of the buckets is in the range. */
+    size_t first_bucket;
+    size_t bucket_count;
+    uint64_t entries;
+    uint64_t dead_skipped;
+};
+
+sill_status walk_init(struct walk *walk, sill_table *table, const sill_range *range, bool backward,
+                      sill_error *error);
+
+/* Walks `count` buckets from index `first`, merged, from `from` or, for NULL, the range's start. */
+sill_status walk_start(struct walk *walk, size_t first, size_t count, const struct bound *from,
+                       sill_error *error);
+
+static inline bool walk_is_valid(const struct walk *walk)
+{
+    return walk->merger->valid;
+}
+
+sill_status walk_settle(struct walk *walk, sill_error *error);
+
+static inline sill_status walk_next(struct walk *walk, sill_error *error)
+{
+    walk->entries++;
+    TRY(merger_next(walk->merger, error));
+    return walk->judges || merger_is_deleted(walk->merger) ? walk_settle(walk, error) : SILL_OK;
+}
+
+/* Tells the buckets what the walk cost, after its last entry has been copied. */
+void walk_end(struct walk *walk);
+
+#endif
