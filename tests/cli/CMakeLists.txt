@@ -1,0 +1,27 @@
+find_package(ZLIB REQUIRED)
+
+add_library(cli_harness STATIC harness.c)
+target_link_libraries(cli_harness PUBLIC test_support ZLIB::ZLIB)
+target_compile_definitions(
+    cli_harness PUBLIC SILL_COMMAND="$<TARGET_FILE:sill_cli>"
+                       FLIGHTS_PATH="${PROJECT_SOURCE_DIR}/demo/flights.csv.gz")
+add_dependencies(cli_harness sill_cli)
+
+function(sill_add_cli_test name)
+    sill_add_test(cli_${name} ${name}_test.c ${ARGN})
+    target_link_libraries(cli_${name} PRIVATE cli_harness)
+endfunction()
+
+sill_add_cli_test(flights flights_model.c)
+sill_add_cli_test(input)
+sill_add_cli_test(values)
+sill_add_cli_test(usage)
+sill_add_cli_test(crash)
+sill_add_cli_test(resume)
+sill_add_cli_test(process)
+sill_add_cli_test(inspect)
+
+# A sanitizer's shadow memory would be counted as the command's.
+if(NOT SILL_SANITIZE)
+    sill_add_cli_test(memory)
+endif()

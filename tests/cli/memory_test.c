@@ -1,0 +1,43 @@
+/* Peak RSS stays under --memory + 24 MiB, for state that is many times that. */
+#include "harness.h"
+
+enum {
+    MIB = 1 << 20,
+    ALLOWANCE_MIB = 24,
+    ROWS = 1500000
+};
+
+static const struct {
+    int memory_mib;
+    const char *options;
+} runs[] = {
+    {1, "--window global --temp-dir ."},
+    {16, "--window tumbling:1000d --state state --checkpoint-every 300000"},
+    {4, "--window sliding:8d/4d --delay 0 --lateness 1m --temp-dir ."},
+};
+
+static uint64_t peak_rss_bytes(int memory_mib, const char *options)
+{
+    return SUCCEEDS(sill("run in.csv --time at --key user --agg count,sum:amount --memory %dMiB "
+                         "--output /dev/null %s",
+                         memory_mib, options))
+        .peak_rss_bytes;
+}
+
+START_TEST(the_budget_holds)
+{
+    write_events("in.csv", test_seed(0), ROWS, 10 * ROWS);
+    ck_assert_uint_gt(peak_rss_bytes(1024, runs[0].options), 2 * (16 + ALLOWANCE_MIB) * MIB);
+    for (int i = 0; i < COUNT_OF(runs); i++) {
+        const uint64_t limit_bytes = (uint64_t)(runs[i].memory_mib + ALLOWANCE_MIB) * MIB;
+        ck_assert_uint_lt(peak_rss_bytes(runs[i].memory_mib, runs[i].options), limit_bytes);
+    }
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("memory");
+    tcase_add_test(cli_case(suite, "rss"), the_budget_holds);
+    return suite;
+}

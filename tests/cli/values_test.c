@@ -1,0 +1,210 @@
+/* Times and numbers on their way in and out. */
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "harness.h"
+
+/* A window of one microsecond starts at the time itself. */
+static struct ending run_one_time(const char *time, const char *format)
+{
+    char input[128];
+    (void)snprintf(input, sizeof input, "t\n\"%s\"\n", time);
+    return sill_piped(input, "run - --time t --time-format %s --window tumbling:1us --temp-dir .",
+                      format);
+}
+
+static const struct {
+    const char *text;
+    const char *format;
+    const char *utc;
+} times[] = {
+    {"2013-01-31T10:00:00Z", "auto", "2013-01-31T10:00:00Z"},
+    {"2013-01-31t10:00:00.5z", "auto", "2013-01-31T10:00:00.500Z"},
+    {"2013-01-31T10:00:00.1234569999-05:00", "auto", "2013-01-31T15:00:00.123456Z"},
+    {"2013-01-01 01:00+0545", "auto", "2012-12-31T19:15:00Z"},
+    {"2013-01-31 10:00:00+01", "auto", "2013-01-31T09:00:00Z"},
+    {" 2000-02-29 ", "auto", "2000-02-29T00:00:00Z"},
+    {"2016-12-31T23:59:60Z", "auto", "2016-12-31T23:59:59.999999Z"},
+    {"1969-12-31T23:59:59.999Z", "auto", "1969-12-31T23:59:59.999Z"},
+    {"0000-01-01T00:00:00+01:00", "auto", "-0001-12-31T23:00:00Z"},
+    {"9999-12-31T23:30:00-01:00", "auto", "+10000-01-01T00:30:00Z"},
+    {"1359626400", "auto", "2013-01-31T10:00:00Z"},
+    {"1359626400.25", "auto", "2013-01-31T10:00:00.250Z"},
+    {"1359626400001", "auto", "2013-01-31T10:00:00.001Z"},
+    {"1359626400000001", "auto", "2013-01-31T10:00:00.000001Z"},
+    {"1359626400000001999", "auto", "2013-01-31T10:00:00.000001Z"},
+    {"5", "epoch-s", "1970-01-01T00:00:05Z"},
+    {"-1.5", "epoch-ms", "1969-12-31T23:59:59.998500Z"},
+    {"-1", "epoch-ns", "1969-12-31T23:59:59.999999Z"},
+};
+
+START_TEST(times_are_read_in_each_form)
+{
+    char *start =
+        strdup(strchr(SUCCEEDS(run_one_time(times[_i].text, times[_i].format)).out, '\n'));
+    start[strcspn(start, ",")] = '\0';
+    ck_assert_str_eq(start + 1, times[_i].utc);
+    free(start);
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    const char *format;
+    const char *message;
+} bad_times[] = {
+    {"", "auto", "line 2, column 1 (\"t\"): \"\" is not a time"},
+    {"03/04/2013", "auto", "is not a time"},
+    {"2013-01-31T24:00:00Z", "auto", "is not a time"},
+    {"2013-01-31T10:00:00.Z", "auto", "is not a time"},
+    {"2013-01-31T10:00:00 EST", "auto", "is not a time"},
+    {"1900-02-29", "auto", "not in the calendar"},
+    {"2013-00-01", "auto", "not in the calendar"},
+    {"2013-13-01", "auto", "not in the calendar"},
+    {"20130131", "auto", "give its unit with --time-format"},
+    {"201301311000", "auto", "give its unit with --time-format"},
+    {"20130131100000", "auto", "give its unit with --time-format"},
+    {"1359626400000", "epoch-s", "is outside the years 0 to 9999"},
+    {"99999999999999999999", "epoch-ns", "is outside the years 0 to 9999"},
+    {"2013-01-31", "epoch-s", "is not a number"},
+};
+
+START_TEST(times_are_never_guessed)
+{
+    ENDS(1, bad_times[_i].message, run_one_time(bad_times[_i].text, bad_times[_i].format));
+}
+END_TEST
+
+static void print_utc(FILE *file, time_t time, const char *after)
+{
+    struct tm parts;
+    gmtime_r(&time, &parts);
+    (void)fprintf(file, "%04d-%02d-%02dT%02d:%02d:%02dZ%s", parts.tm_year + 1900, parts.tm_mon + 1,
+                  parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec, after);
+}
+
+START_TEST(the_calendar_agrees_with_libc_over_ten_thousand_years)
+{
+    uint64_t random = test_seed(0);
+    FILE *input = file_create("in.csv");
+    FILE *expected = file_create("expected.csv");
+    (void)fputs("t\n", input);
+    (void)fputs("window_start,window_end,count\n", expected);
+    for (time_t time = -62167219200; time < 253402300000;
+         time += 1 + (time_t)test_random_below(&random, 60000000)) {
+        print_utc(input, time, "\n");
+        print_utc(expected, time, ",");
+        print_utc(expected, time + 1, ",1\n");
+    }
+    file_close(input);
+    file_close(expected);
+    SUCCEEDS(
+        sill("run in.csv --time t --window tumbling:1s --delay 0 --output out.csv --temp-dir ."));
+    require_same_files("out.csv", "expected.csv");
+}
+END_TEST
+
+static const struct {
+    const char *values;
+    const char *results; /* count, sum, min, max, mean, var, stddev */
+} columns[] = {
+    {"2\n4\n+4\n 4 \n5\n5\n7\n9", "8,40,2,9,5,4,2"},
+    {"\"\"\nNA\nNULL\nnull\nNaN", "5,,,,,,"},
+    {"NA\n-3", "2,-3,-3,-3,-3,0,0"},
+    {"0.1\n.2", "2,0.3,0.1,0.2,0.15,0.0025,0.05"},
+    {"1\n2.5\n-5E-1", "3,3,-0.5,2.5,1,1.5,1.22474487139159"},
+    {"1000000000.25\n1000000000.75",
+     "2,2000000001,1000000000.25,1000000000.75,1000000000.5,0.0625,0.25"},
+    {"1e100\n1\n-1e100", "3,1,-1e+100,1e+100,0.333333333333333,6.66666666666667e+199,"
+                         "8.16496580927726e+99"},
+    {"9223372036854775807\n9223372036854775807\n9223372036854775807",
+     "3,27670116110564327421,9223372036854775807,9223372036854775807,9.22337203685478e+18,0,0"},
+    {"-9223372036854775808\n-9223372036854775808",
+     "2,-18446744073709551616,-9223372036854775808,-9223372036854775808,-9.22337203685478e+18,0,0"},
+};
+
+START_TEST(aggregates_follow_sql_and_never_wrap)
+{
+    char input[128];
+    char expected[256];
+    (void)snprintf(input, sizeof input, "v\n%s\n", columns[_i].values);
+    (void)snprintf(expected, sizeof expected,
+                   "window_start,window_end,count,sum_v,min_v,max_v,mean_v,var_v,stddev_v\n,,%s\n",
+                   columns[_i].results);
+    const struct ending ending = sill_piped(
+        input, "run - --window global --agg count,sum:v,min:v,max:v,mean:v --agg var:v,stddev:v "
+               "--temp-dir .");
+    ck_assert_str_eq(SUCCEEDS(ending).out, expected);
+}
+END_TEST
+
+enum {
+    FRACTIONS = 20000
+};
+
+static void write_fractions(double *values)
+{
+    uint64_t random = test_seed(0);
+    FILE *input = file_create("in.csv");
+    (void)fputs("k,v\n", input);
+    for (int i = 0; i < FRACTIONS; i++) {
+        const double unit = (double)(int64_t)test_random(&random) / 0x1p63;
+        const double value = unit * pow(10, (double)test_random_below(&random, 26) - 7);
+        char digits[40];
+        (void)snprintf(digits, sizeof digits, "%#.*g", 1 + (int)test_random_below(&random, 19),
+                       value);
+        values[i] = strtod(digits, NULL);
+        (void)fprintf(input, "%05d,%s\n", i, digits);
+    }
+    file_close(input);
+}
+
+START_TEST(fractions_are_read_and_written_as_libc_would)
+{
+    static double values[FRACTIONS];
+    write_fractions(values);
+    const char *at =
+        SUCCEEDS(sill("run in.csv --key k --window global --agg max:v,sum:v --temp-dir .")).out;
+    for (int i = 0; i < FRACTIONS; i++) {
+        at = strstr(at, ",,,");
+        REQUIRE(at != NULL, "row %d is missing", i);
+        char *end = NULL;
+        REQUIRE(strtod(at + 3, &end) == values[i], "%.17g came back as %.40s", values[i], at);
+        /* Half a unit of the fifteenth digit, and the error of reading it back. */
+        const double rounded = strtod(end + 1, &end);
+        REQUIRE(fabs(rounded - values[i]) <= 5.2e-15 * fabs(values[i]),
+                "%.17g was rounded to %.60s", values[i], at);
+        at = end;
+    }
+}
+END_TEST
+
+START_TEST(fractions_print_the_same_at_every_budget)
+{
+    static const char *const budgets[] = {"1MiB", "1.5MiB", "3MiB"};
+    const char *const query = "run in.csv --time at --key user --window sliding:2d/1d --temp-dir . "
+                              "--agg sum:amount,mean:amount,var:amount,stddev:amount";
+    write_events("in.csv", test_seed(0), 150000, 30000);
+    ENDS(0, "; 0 B of state spilled", sill("%s --output roomy.csv", query));
+    for (int i = 0; i < COUNT_OF(budgets); i++) {
+        ENDS(0, "iB of state spilled",
+             sill("%s --output tight.csv --memory %s", query, budgets[i]));
+        require_same_files("tight.csv", "roomy.csv");
+    }
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("values");
+    TCase *tests = cli_case(suite, "times");
+    tcase_add_loop_test(tests, times_are_read_in_each_form, 0, COUNT_OF(times));
+    tcase_add_loop_test(tests, times_are_never_guessed, 0, COUNT_OF(bad_times));
+    tcase_add_test(tests, the_calendar_agrees_with_libc_over_ten_thousand_years);
+    tests = cli_case(suite, "numbers");
+    tcase_add_loop_test(tests, aggregates_follow_sql_and_never_wrap, 0, COUNT_OF(columns));
+    tcase_add_test(tests, fractions_are_read_and_written_as_libc_would);
+    tcase_add_test(tests, fractions_print_the_same_at_every_budget);
+    return suite;
+}
