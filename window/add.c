@@ -55,7 +55,7 @@ static sill_outcome judge(struct ends ends, const struct frontier *frontier)
 
 static sill_status send(sill_windows *windows, sill_error *error)
 {
-    return batch_send(&windows->batch, windows->contents.accumulators, error);
+    return batch_send(&windows->batch, windows->storage.accumulators, error);
 }
 
 static sill_status merge_into_each_window(sill_windows *windows, struct owner owner,
@@ -91,7 +91,7 @@ static sill_status count_event(sill_windows *windows, const sill_event *event,
     if (first_on_time < windows->progress.next_end && first_on_time <= open.last) {
         windows->progress.next_end = first_on_time;
     }
-    if (windows->contents.per_window) {
+    if (windows->storage.per_window) {
         return merge_into_each_window(windows, owner, open, value_offset, error);
     }
     const sill_address slice = {

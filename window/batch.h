@@ -3,7 +3,7 @@
 #define WINDOW_BATCH_H
 
 #include "window/buffers.h"
-#include "window/contents.h"
+#include "window/storage.h"
 
 enum {
     BATCH_OPS_MAX = 256,

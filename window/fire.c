@@ -46,7 +46,7 @@ static sill_status take_row(sill_windows *windows, const sill_row *row, sill_pan
                             sill_error *error)
 {
     const struct owner owner = owner_of_row(row);
-    if (!contents_has_several_slices(&windows->contents)) {
+    if (!storage_has_several_slices(&windows->storage)) {
         return emit(windows, owner, row->value, page, error);
     }
     struct fold *fold = &windows->progress.fold;
@@ -66,8 +66,8 @@ static sill_status fire_on_time(sill_windows *windows, uint32_t panes_max, sill_
 {
     struct progress *progress = &windows->progress;
     const uint32_t room = (uint32_t)size_min(panes_max - page->count, ROWS_MAX);
-    TRY(contents_scan(&windows->contents, progress->next_end, room, &progress->token,
-                      &windows->rows, error));
+    TRY(storage_scan(&windows->storage, progress->next_end, room, &progress->token, &windows->rows,
+                     error));
     for (size_t i = 0; i < windows->rows.count; i++) {
         TRY(take_row(windows, &windows->rows.rows[i], page, error));
     }
@@ -76,7 +76,7 @@ static sill_status fire_on_time(sill_windows *windows, uint32_t panes_max, sill_
     }
     TRY(close_fold(windows, page, error));
     progress->token.size = 0;
-    return contents_next_window(&windows->contents, &progress->next_end, error);
+    return storage_next_window(&windows->storage, &progress->next_end, &windows->rows, error);
 }
 
 /* A page that is half full ends, because filling the rest would take ever smaller scans. */

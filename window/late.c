@@ -10,7 +10,7 @@ static sill_status read_index(sill_windows *windows, struct owner owner, int128 
     const struct window_place place = window_place(end);
     const sill_address address = window_address(owner, &place);
     const sill_status status =
-        sill_table_get(windows->contents.pane_indexes, &address, &windows->scratch, error);
+        sill_table_get(windows->storage.pane_indexes, &address, &windows->scratch, error);
     TRY(status);
     struct reader reader = reader_of(bytes_of(&windows->scratch));
     *index = status == SILL_OK ? read_varint(&reader) : 0;
@@ -30,7 +30,7 @@ static sill_status count_pane(sill_windows *windows, struct owner owner, int128 
     if (status == SILL_OK) {
         index++;
     } else {
-        TRY(contents_scan_key(&windows->contents, end, owner, 1, NULL, &windows->rows, error));
+        TRY(storage_scan_key(&windows->storage, end, owner, 1, NULL, &windows->rows, error));
         const bool fired_on_time = windows->rows.count > 0;
         index = fired_on_time ? 1 : 0;
     }
@@ -38,7 +38,7 @@ static sill_status count_pane(sill_windows *windows, struct owner owner, int128 
     const sill_address address = window_address(owner, &place);
     uint8_t encoded[VARINT_SIZE_MAX];
     const sill_bytes value = {encoded, (size_t)(varint_write(encoded, index) - encoded)};
-    return sill_table_put(windows->contents.pane_indexes, &address, value, error);
+    return sill_table_put(windows->storage.pane_indexes, &address, value, error);
 }
 
 sill_status late_schedule(sill_windows *windows, struct owner owner, struct ends ends,
@@ -60,7 +60,7 @@ static sill_status fold_key(sill_windows *windows, struct owner owner, int128 en
     const sill_page *rows = &windows->rows;
     bool first = true;
     do {
-        TRY(contents_scan_key(&windows->contents, end, owner, 0, token, &windows->rows, error));
+        TRY(storage_scan_key(&windows->storage, end, owner, 0, token, &windows->rows, error));
         for (size_t i = 0; i < rows->count; i++, first = false) {
             const sill_bytes slice = rows->rows[i].value;
             TRY(first ? assign_bytes(&windows->scratch, slice, error)

@@ -3,7 +3,7 @@
 #ifndef WINDOW_PANES_H
 #define WINDOW_PANES_H
 
-#include "window/contents.h"
+#include "window/storage.h"
 
 /* The key's on-time pane, without its result. */
 static inline sill_pane pane_of(const struct grid *grid, int128 end, struct owner owner)

@@ -28,9 +28,11 @@ static void describe(char *text, const sill_windows_options *options,
     const bool commutative = (aggregate->flags & SILL_AGGREGATE_COMMUTATIVE) != 0;
     (void)snprintf(text, SETTINGS_SIZE_MAX,
                    FORMAT_LINE "\nkind %s\nsize %" PRId64 "\nslide %" PRId64 "\noffset %" PRId64
-                               "\nlateness %" PRId64 "\naggregate %s\ncommutative %s\n",
+                               "\nlateness %" PRId64
+                               "\naggregate %s\ncommutative %s\nbucket span %" PRId64 "\n",
                    kinds[options->kind], options->size, options->slide, least_offset(options),
-                   options->lateness, aggregate->name, commutative ? "yes" : "no");
+                   options->lateness, aggregate->name, commutative ? "yes" : "no",
+                   options->bucket_span);
 }
 
 static sill_bytes read_line(struct reader *reader)

@@ -16,6 +16,9 @@ static sill_status set_up(sill_windows *windows, sill_store *store, const char *
     TRY(options_read(&options, sizeof options, given, "sill_windows_options", error));
     TRY(options_check_flags(options.flags, 0, "sill_windows_options", error));
     TRY(grid_init(&windows->grid, &options, error));
+    if (options.bucket_span < 0) {
+        return error_set(error, SILL_INVALID, "the bucket span must be at least 0");
+    }
     sill_aggregate *aggregate = &windows->aggregate;
     TRY(aggregate_read(aggregate, options.aggregate, error));
 
@@ -26,7 +29,8 @@ static sill_status set_up(sill_windows *windows, sill_store *store, const char *
     const sill_table_options plain = SILL_TABLE_OPTIONS_INIT;
     TRY(open_part(store, name, "progress", &plain, &windows->progress_table, error));
     TRY(settings_match(windows->progress_table, name, &options, aggregate, error));
-    TRY(contents_open(&windows->contents, store, name, &windows->grid, aggregate, error));
+    TRY(storage_open(&windows->storage, store, name, &windows->grid, options.bucket_span, aggregate,
+                     error));
     aggregate->name = NULL; /* It was only borrowed. */
     return SILL_OK;
 }
@@ -60,7 +64,7 @@ void sill_windows_close(sill_windows *windows)
     if (windows == NULL) {
         return;
     }
-    contents_close(&windows->contents);
+    storage_close(&windows->storage);
     progress_free(&windows->progress);
     sill_buffer_free(&windows->batch.values);
     sill_page_free(&windows->rows);
@@ -84,8 +88,8 @@ static sill_status save_and_purge(sill_windows *windows, sill_error *error)
     }
     const int128 unexpired = grid_first_unexpired(&windows->grid, progress->watermark);
     const int128 unreached = grid_first_unreached(&windows->grid, progress->watermark);
-    return contents_release(&windows->contents, time_min(first_owing, unexpired),
-                            time_min(first_owing, unreached), error);
+    return storage_release(&windows->storage, time_min(first_owing, unexpired),
+                           time_min(first_owing, unreached), error);
 }
 
 /* Whatever this returns, call_end() must follow. */

@@ -6,8 +6,8 @@
 #include <pthread.h>
 
 #include "window/batch.h"
-#include "window/contents.h"
 #include "window/progress.h"
+#include "window/storage.h"
 
 struct sill_windows {
     pthread_mutex_t lock;
@@ -15,7 +15,7 @@ struct sill_windows {
     sill_aggregate aggregate;
     uint32_t group_count;
 
-    struct contents contents;
+    struct storage storage;
     sill_table *progress_table;
     struct progress progress;
 

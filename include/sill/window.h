@@ -49,8 +49,13 @@ typedef struct sill_windows_options {
     int64_t offset; /* A time at which a window starts. */
     int64_t lateness;
     const sill_aggregate *aggregate; /* Copied. Its context is borrowed until the close. */
+    /* How much time shares a bucket; by default about one window. Each open bucket takes some
+     * memory that cannot spill, and expired state is freed a bucket at a time. So if thousands of
+     * windows may be open at once, set it to about a hundredth of the time that they cover, or to
+     * INT64_MAX if the watermark waits for the end of the input. It never changes the panes. */
+    int64_t bucket_span;
 } sill_windows_options;
-#define SILL_WINDOWS_OPTIONS_INIT {sizeof(sill_windows_options), 0, 0, 0, 0, 0, 0, 0, NULL}
+#define SILL_WINDOWS_OPTIONS_INIT {sizeof(sill_windows_options), 0, 0, 0, 0, 0, 0, 0, NULL, 0}
 
 /* Opens the operator called `name`, and makes it if there is none. It owns the tables whose names
  * start with `name` and a slash. One that exists with other options gives SILL_INVALID and a

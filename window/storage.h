@@ -6,15 +6,16 @@
  * Windows share slices, so an event is stored once, at the time at which its slice starts. Firing
  * then folds slices in the order of time, not of arrival. Where that could show, because windows
  * overlap and the aggregate is not commutative, each window gets its own accumulator instead. */
-#ifndef WINDOW_CONTENTS_H
-#define WINDOW_CONTENTS_H
+#ifndef WINDOW_STORAGE_H
+#define WINDOW_STORAGE_H
 
 #include "sill/scan.h"
 #include "window/grid.h"
 
-struct contents {
+struct storage {
     const struct grid *grid;
     bool per_window;
+    bool time_major; /* A bucket holds many windows, which this order keeps apart. */
     sill_table *accumulators;
     sill_table *pane_indexes;
 };
@@ -45,35 +46,36 @@ static inline sill_address window_address(struct owner owner, const struct windo
 }
 
 /* Whether a key may have more than one accumulator in a window. */
-static inline bool contents_has_several_slices(const struct contents *contents)
+static inline bool storage_has_several_slices(const struct storage *storage)
 {
-    return grid_overlaps(contents->grid) && !contents->per_window;
+    return grid_overlaps(storage->grid) && !storage->per_window;
 }
 
 /* Opens the table NAME/PART. */
 sill_status open_part(sill_store *store, const char *name, const char *part,
                       const sill_table_options *options, sill_table **table, sill_error *error);
 
-sill_status contents_open(struct contents *contents, sill_store *store, const char *name,
-                          const struct grid *grid, const sill_aggregate *aggregate,
-                          sill_error *error);
+sill_status storage_open(struct storage *storage, sill_store *store, const char *name,
+                         const struct grid *grid, int64_t wanted_span,
+                         const sill_aggregate *aggregate, sill_error *error);
 /* Returns once the store has let go of the aggregate. */
-void contents_close(struct contents *contents);
+void storage_close(struct storage *storage);
 
 /* Fills `page` with the next of a window's accumulators, by group, key and time. */
-sill_status contents_scan(const struct contents *contents, int128 end, uint32_t rows_max,
-                          sill_buffer *token, sill_page *page, sill_error *error);
+sill_status storage_scan(const struct storage *storage, int128 end, uint32_t rows_max,
+                         sill_buffer *token, sill_page *page, sill_error *error);
 /* The same for one key. */
-sill_status contents_scan_key(const struct contents *contents, int128 end, struct owner owner,
-                              uint32_t rows_max, sill_buffer *token, sill_page *page,
-                              sill_error *error);
+sill_status storage_scan_key(const struct storage *storage, int128 end, struct owner owner,
+                             uint32_t rows_max, sill_buffer *token, sill_page *page,
+                             sill_error *error);
 
 /* Moves `*end` on to the next window that may hold something, or to GRID_NEVER. */
-sill_status contents_next_window(const struct contents *contents, int128 *end, sill_error *error);
+sill_status storage_next_window(const struct storage *storage, int128 *end, sill_page *scratch,
+                                sill_error *error);
 
 /* Purges what only the windows before `first_kept` need, and lets what only those before
  * `first_unfired` need spill first. */
-sill_status contents_release(const struct contents *contents, int128 first_kept,
-                             int128 first_unfired, sill_error *error);
+sill_status storage_release(const struct storage *storage, int128 first_kept, int128 first_unfired,
+                            sill_error *error);
 
 #endif
