@@ -8,28 +8,34 @@ void buffer_free(struct buffer *buffer)
     *buffer = buffer_on(buffer->heap);
 }
 
+static bool make_room(struct buffer *buffer, size_t size)
+{
+    const bool made = buffer_reserve(buffer, buffer->size + size, NULL) == SILL_OK;
+    buffer->failed |= !made;
+    return made;
+}
+
 void buffer_put(struct buffer *buffer, sill_bytes bytes)
 {
-    if (buffer_reserve(buffer, buffer->size + bytes.size, NULL) != SILL_OK) {
-        buffer->failed = true;
-        return;
+    if (make_room(buffer, bytes.size)) {
+        bytes_copy(buffer->data + buffer->size, bytes);
+        buffer->size += bytes.size;
     }
-    bytes_copy(buffer->data + buffer->size, bytes);
-    buffer->size += bytes.size;
 }
 
 void buffer_put_fixed(struct buffer *buffer, uint64_t value, size_t size)
 {
-    uint8_t bytes[sizeof value];
-    store_le64(bytes, value);
-    buffer_put(buffer, (sill_bytes){bytes, size_min(size, sizeof bytes)});
+    if (make_room(buffer, sizeof value)) {
+        store_le64(buffer->data + buffer->size, value);
+        buffer->size += size;
+    }
 }
 
 void buffer_put_varint(struct buffer *buffer, uint64_t value)
 {
-    uint8_t bytes[VARINT_SIZE_MAX];
-    const uint8_t *end = varint_write(bytes, value);
-    buffer_put(buffer, (sill_bytes){bytes, (size_t)(end - bytes)});
+    if (make_room(buffer, VARINT_SIZE_MAX)) {
+        buffer->size = (size_t)(varint_write(buffer->data + buffer->size, value) - buffer->data);
+    }
 }
 
 void buffer_put_sized(struct buffer *buffer, sill_bytes bytes)

@@ -44,6 +44,7 @@ static inline sill_status buffer_assign(struct buffer *buffer, sill_bytes bytes,
 void buffer_free(struct buffer *buffer);
 
 void buffer_put(struct buffer *buffer, sill_bytes bytes);
+/* The low `size` bytes of the value, at most eight. */
 void buffer_put_fixed(struct buffer *buffer, uint64_t value, size_t size);
 void buffer_put_varint(struct buffer *buffer, uint64_t value);
 void buffer_put_sized(struct buffer *buffer, sill_bytes bytes);

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/compiler.h"
 #include "sill/common.h"
 
 enum {
@@ -82,7 +83,7 @@ static inline void store_be64(void *to, uint64_t value)
 
 /* Returns the end of the copy. Keys and accumulators are short, and a call to memcpy would cost
  * more than moving them. */
-static inline uint8_t *bytes_copy(void *to, sill_bytes from)
+ALWAYS_INLINE uint8_t *bytes_copy(void *to, sill_bytes from)
 {
     uint8_t *out = to;
     const uint8_t *in = from.data;
@@ -106,7 +107,7 @@ static inline uint8_t *bytes_copy(void *to, sill_bytes from)
 }
 
 /* The eight bytes from `offset`, padded with zeros, as a number that sorts as they do. */
-static inline uint64_t bytes_word(sill_bytes bytes, size_t offset)
+ALWAYS_INLINE uint64_t bytes_word(sill_bytes bytes, size_t offset)
 {
     const uint8_t *data = bytes.data;
     if (offset + 8 <= bytes.size) {
@@ -129,7 +130,7 @@ static inline uint64_t bytes_word(sill_bytes bytes, size_t offset)
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Unsigned byte order, a prefix first. */
-static inline int bytes_compare(sill_bytes a, sill_bytes b)
+ALWAYS_INLINE int bytes_compare(sill_bytes a, sill_bytes b)
 {
     const size_t common = size_min(a.size, b.size);
     if (common > 32) {
@@ -146,7 +147,7 @@ static inline int bytes_compare(sill_bytes a, sill_bytes b)
     return COMPARE(a.size, b.size);
 }
 
-static inline bool bytes_equal(sill_bytes a, sill_bytes b)
+ALWAYS_INLINE bool bytes_equal(sill_bytes a, sill_bytes b)
 {
     if (a.size != b.size) {
         return false;
@@ -161,7 +162,7 @@ static inline bool bytes_equal(sill_bytes a, sill_bytes b)
 }
 
 /* LEB128. Returns the end of what it wrote. */
-static inline uint8_t *varint_write(uint8_t *to, uint64_t value)
+ALWAYS_INLINE uint8_t *varint_write(uint8_t *to, uint64_t value)
 {
     while (value >= 0x80) {
         *to++ = (uint8_t)(value | 0x80);
@@ -200,9 +201,9 @@ static inline struct reader reader_of(sill_bytes bytes)
     return (struct reader){bytes.data, bytes.size, false};
 }
 
-static inline sill_bytes read_bytes(struct reader *reader, uint64_t size)
+ALWAYS_INLINE sill_bytes read_bytes(struct reader *reader, uint64_t size)
 {
-    if (size > reader->left) {
+    if (UNLIKELY(size > reader->left)) {
         reader->failed = true;
         size = 0;
     }
@@ -213,10 +214,10 @@ static inline sill_bytes read_bytes(struct reader *reader, uint64_t size)
 }
 
 /* A little-endian number of up to eight bytes. */
-static inline uint64_t read_fixed(struct reader *reader, size_t size)
+ALWAYS_INLINE uint64_t read_fixed(struct reader *reader, size_t size)
 {
     uint64_t value = 0;
-    if (size > reader->left) {
+    if (UNLIKELY(size > reader->left)) {
         reader->failed = true;
     } else {
         memcpy(&value, read_bytes(reader, size).data, size);
@@ -224,28 +225,39 @@ static inline uint64_t read_fixed(struct reader *reader, size_t size)
     return value;
 }
 
-static inline uint64_t read_varint(struct reader *reader)
+static inline uint64_t read_long_varint(struct reader *reader)
 {
-    uint64_t byte = read_fixed(reader, 1);
-    uint64_t value = byte & 0x7F;
-    for (unsigned shift = 7; byte >= 0x80; shift += 7) {
-        if (shift > 63) {
-            reader->failed = true;
-            break;
-        }
-        byte = read_fixed(reader, 1);
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        const uint64_t byte = read_fixed(reader, 1);
         value |= (byte & 0x7F) << shift;
+        if (byte < 0x80) {
+            return value;
+        }
     }
+    reader->failed = true;
     return value;
 }
 
+ALWAYS_INLINE uint64_t read_varint(struct reader *reader)
+{
+    if (UNLIKELY(reader->left == 0 || *reader->at >= 0x80)) {
+        struct reader copy = *reader; /* So that the caller's can stay in registers. */
+        const uint64_t value = read_long_varint(&copy);
+        *reader = copy;
+        return value;
+    }
+    reader->left--;
+    return *reader->at++;
+}
+
 /* Bytes that follow their size as a varint. */
-static inline sill_bytes read_sized(struct reader *reader)
+ALWAYS_INLINE sill_bytes read_sized(struct reader *reader)
 {
     return read_bytes(reader, read_varint(reader));
 }
 
-static inline uint8_t *sized_write(uint8_t *to, sill_bytes bytes)
+ALWAYS_INLINE uint8_t *sized_write(uint8_t *to, sill_bytes bytes)
 {
     return bytes_copy(varint_write(to, bytes.size), bytes);
 }

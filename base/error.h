@@ -4,10 +4,10 @@
 
 #include <assert.h>
 
+#include "base/compiler.h"
 #include "sill/common.h"
 
 #define SILL_ASSERT(condition) assert(condition)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Returns a failure to the caller, and lets answers such as SILL_NOT_FOUND pass. Only for places
  * with nothing to clean up. */

@@ -86,6 +86,8 @@ void manifest_put_run(struct manifest *manifest, const struct run *run)
     buffer_put_varint(out, run->entries);
     buffer_put_varint(out, run->deletes);
     buffer_put_varint(out, run->disk_bytes);
+    buffer_put_varint(out, zigzag_encode(time_offset(run->time_first, run->format.time_base)));
+    buffer_put_varint(out, zigzag_encode(time_offset(run->time_last, run->time_first)));
     buffer_put_varint(out, run->group_first);
     buffer_put_varint(out, run->group_last);
     buffer_put_varint(out, run->part_count);
@@ -207,6 +209,8 @@ sill_status manifest_get_run(struct manifest *manifest, struct run *run, sill_er
     run->entries = read_varint(reader);
     run->deletes = read_up_to(reader, run->entries);
     run->disk_bytes = read_varint(reader);
+    run->time_first = time_at_offset(zigzag_decode(read_varint(reader)), run->format.time_base);
+    run->time_last = time_at_offset(zigzag_decode(read_varint(reader)), run->time_first);
     run->group_first = (uint32_t)read_up_to(reader, manifest->group_count - 1);
     run->group_last = (uint32_t)read_up_to(reader, manifest->group_count - 1);
     for (size_t left = read_count(reader); left > 0; left--) {

@@ -7,7 +7,8 @@
  *       sized name, sized combiner name, sized metadata, flags, rule, bucket span
  *       count  horizons:  first group, last group, horizon
  *       count  buckets, by time:  number (floor(time / span)), count of entries if counted
- *           count  runs, oldest first:  entries, deletes, bytes, first group, last group
+ *           count  runs, oldest first:  entries, deletes, bytes, first time less the base time,
+ *                  last time less the first, first group, last group
  *               count  parts:  index of the file, index in its directory, sized fence
  *
  * A run that a file holds and no manifest lists is dead. Horizons and runs carry ranges of groups

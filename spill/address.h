@@ -33,6 +33,17 @@ static inline uint64_t time_word(int64_t time)
     return (uint64_t)time ^ ((uint64_t)1 << 63);
 }
 
+/* Both wrap around, so that any two times have an offset. */
+static inline int64_t time_offset(int64_t time, int64_t base)
+{
+    return (int64_t)((uint64_t)time - (uint64_t)base);
+}
+
+static inline int64_t time_at_offset(int64_t offset, int64_t base)
+{
+    return (int64_t)((uint64_t)base + (uint64_t)offset);
+}
+
 /* Compares the first `depth` components, at least one. */
 static inline int address_compare_depth(enum order order, const sill_address *a,
                                         const sill_address *b, int depth)

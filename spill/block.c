@@ -16,7 +16,7 @@ size_t block_compressor_size(void)
 
 static uint64_t block_checksum(const uint8_t *block, size_t size, uint64_t position)
 {
-    return hash_bytes((sill_bytes){block + 8, size - 8}, position);
+    return checksum(block + 8, size - 8) ^ position;
 }
 
 sill_status block_write(struct buffer *out, sill_bytes records, uint64_t position, void *compressor,

@@ -1,6 +1,6 @@
 /* A block: some records, compressed and checksummed.
  *
- *    0  u64  XXH3-64 of the rest, seeded with the block's position, so that a misplaced one fails
+ *    0  u64  XXH3-64 of the rest, XOR the block's position, so that a misplaced one fails
  *    8  u32  size of what follows the header
  *   12  u32  size of the records; if the same, they are stored as they are
  *   16  ...  an LZ4 block */

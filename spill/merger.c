@@ -89,7 +89,7 @@ static inline struct rank rank_of(const struct merger *merger, const struct curs
     return (struct rank){(uint128)group << 64 | (first ^ flip), second ^ flip};
 }
 
-static inline void play(struct merger *merger, size_t node)
+ALWAYS_INLINE void play(struct merger *merger, size_t node)
 {
     const struct match *sides = &merger->matches[2 * node];
     const struct rank *left = &merger->ranks[sides[0].winner];

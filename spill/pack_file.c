@@ -3,7 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <lmdb.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 enum {
     PAGE_HEADER_SIZE = 16
@@ -11,6 +14,7 @@ enum {
 
 /* Address space only. It holds a full file and then the largest value, so it never has to grow. */
 #define MAP_SIZE (2 * SILL_VALUE_SIZE_MAX)
+#define ENVIRONMENT_HEAP_SIZE (3 * MIB)
 
 sill_status pack_file_check_library(sill_error *error)
 {
@@ -181,11 +185,25 @@ sill_status pack_writer_list(struct pack_writer *writer, struct heap *heap, stru
     return code == 0 ? SILL_OK : lmdb_failure(code, "read", writer->path, error);
 }
 
+/* A writable environment takes 3 MiB from malloc and clears two of them. Freed, they stay resident,
+ * smaller allocations move in, and the next file gets another 3 MiB. Asking for as much again gets
+ * us that same hole, whose pages can then go back to the system. */
+static void return_environment_pages(size_t page_size)
+{
+    uint8_t *hole = malloc(ENVIRONMENT_HEAP_SIZE);
+    if (hole != NULL) {
+        const size_t lead = size_round_up((uintptr_t)hole, page_size) - (uintptr_t)hole;
+        (void)madvise(hole + lead, ENVIRONMENT_HEAP_SIZE - page_size, MADV_DONTNEED);
+        free(hole);
+    }
+}
+
 void pack_writer_close(struct pack_writer *writer)
 {
     if (writer->environment != NULL) {
         mdb_env_close(writer->environment);
         writer->environment = NULL;
+        return_environment_pages((size_t)getpagesize());
     }
 }
 

@@ -63,8 +63,7 @@ static inline uint8_t *record_write_address(uint8_t *to, const sill_address *add
     }
     if (address->time != time_base) {
         flags |= RECORD_HAS_TIME;
-        at = varint_write(at,
-                          zigzag_encode((int64_t)((uint64_t)address->time - (uint64_t)time_base)));
+        at = varint_write(at, zigzag_encode(time_offset(address->time, time_base)));
     }
     if (address->field.size > 0) {
         flags |= RECORD_HAS_FIELD;
@@ -100,8 +99,7 @@ static inline uint8_t *record_write_fence(uint8_t *to, const sill_address *addre
 }
 
 /* The record borrows the reader's bytes. Returns false if they are malformed. */
-__attribute__((always_inline)) static inline bool
-record_read(struct reader *reader, int64_t time_base, struct record *record)
+ALWAYS_INLINE bool record_read(struct reader *reader, int64_t time_base, struct record *record)
 {
     const uint32_t flags = (uint32_t)read_fixed(reader, 1);
     const sill_bytes nothing = {reader->at, 0};
@@ -110,7 +108,7 @@ record_read(struct reader *reader, int64_t time_base, struct record *record)
     address->group = (flags & RECORD_HAS_GROUP) != 0 ? (uint16_t)read_varint(reader) : 0;
     address->reserved = 0;
     const int64_t delta = (flags & RECORD_HAS_TIME) != 0 ? zigzag_decode(read_varint(reader)) : 0;
-    address->time = (int64_t)((uint64_t)time_base + (uint64_t)delta);
+    address->time = time_at_offset(delta, time_base);
     address->field = (flags & RECORD_HAS_FIELD) != 0 ? read_sized(reader) : nothing;
     record->flags = flags;
     if ((flags & RECORD_HAS_ITEMS) != 0) {

@@ -31,6 +31,8 @@ struct run {
     uint64_t entries; /* With the deletes. */
     uint64_t deletes;
     uint64_t disk_bytes;
+    int64_t time_first; /* Both inclusive. */
+    int64_t time_last;
     uint32_t group_first; /* Both inclusive. */
     uint32_t group_last;
     struct run_part *parts; /* None if the run is empty. */

@@ -213,7 +213,10 @@ static inline sill_status start_record(struct run_writer *writer, const sill_add
     }
     if (first_item == 0 && run->entries++ == 0) {
         run->group_first = address->group;
+        run->time_first = run->time_last = address->time;
     }
+    run->time_first = address->time < run->time_first ? address->time : run->time_first;
+    run->time_last = address->time > run->time_last ? address->time : run->time_last;
     run->group_last = address->group;
     TRY(segment_builder_add_key(&writer->segment, filter_hash(run->format.order, address), error));
     return buffer_reserve(&writer->block, writer->block.size + record_size_max(address, data_size),

@@ -67,7 +67,7 @@ static inline bool hot_may_grow(const struct hot *hot, size_t more_entries)
 size_t hot_growth_bytes(const struct hot *hot);
 void hot_release_reservation(struct hot *hot);
 
-static inline uint64_t address_hash(const sill_address *address, uint64_t seed)
+ALWAYS_INLINE uint64_t address_hash(const sill_address *address, uint64_t seed)
 {
     const uint64_t hash = hash_bytes(
         address->key, seed ^ ((uint64_t)address->time * 0x9E3779B97F4A7C15U + address->group));
@@ -108,13 +108,13 @@ static inline struct entry *hot_entry(const struct hot *hot, uint32_t reference)
 
 static inline void entry_prefetch(const struct entry *entry)
 {
-    __builtin_prefetch(entry);
-    __builtin_prefetch((const uint8_t *)entry + 56);
+    prefetch(entry);
+    prefetch((const uint8_t *)entry + 56);
 }
 
 static inline void hot_prefetch_line(const struct hot *hot, uint64_t hash)
 {
-    __builtin_prefetch(&hot->lines[hash & hot->line_mask]);
+    prefetch(&hot->lines[hash & hot->line_mask]);
 }
 
 static inline void hot_prefetch_entry(const struct hot *hot, uint64_t hash)
@@ -126,7 +126,7 @@ static inline void hot_prefetch_entry(const struct hot *hot, uint64_t hash)
     }
 }
 
-static inline struct entry *hot_find(const struct hot *hot, const sill_address *address,
+ALWAYS_INLINE struct entry *hot_find(const struct hot *hot, const sill_address *address,
                                      uint64_t hash)
 {
     for (size_t index = hash;; index++) {

@@ -17,9 +17,9 @@ static struct entry *entry_at(const struct hot_cursor *cursor, size_t index)
 static void prefetch_chunk(const struct hot_cursor *cursor, uint32_t chunk)
 {
     const uint8_t *bytes = arena_at(&cursor->hot->arena, chunk);
-    __builtin_prefetch(bytes);
-    __builtin_prefetch(bytes + 64);
-    __builtin_prefetch(bytes + 128);
+    prefetch(bytes);
+    prefetch(bytes + 64);
+    prefetch(bytes + 128);
 }
 
 static void show_chunk(struct hot_cursor *cursor, const struct list_ends *ends, uint32_t reference)
@@ -45,7 +45,7 @@ static inline void prefetch_ahead(const struct hot_cursor *cursor, bool backward
         return;
     }
     entry_prefetch(entry_at(cursor, far));
-    __builtin_prefetch((const uint8_t *)entry_at(cursor, far) + 96);
+    prefetch((const uint8_t *)entry_at(cursor, far) + 96);
     if (cursor->hot->holds_lists) {
         struct entry *near = entry_at(cursor, (cursor->index + far) / 2);
         if (!entry_is_deleted(near)) {

@@ -7,7 +7,7 @@
 enum {
     ENTRIES_BETWEEN_LOOKS = 1024
 };
-#define CURSOR_BYTES_MAX (1280 * KIB)
+#define CURSOR_BYTES_MAX MIB
 
 struct writing {
     struct job *job;

@@ -31,6 +31,10 @@ static inline sill_status find_in_memory(struct search *search, const struct hot
 static sill_status find_on_disk(struct search *search, struct layer *layer, sill_error *error)
 {
     struct store_reader *reader = search->reader;
+    if (search->address->time < layer->run->time_first ||
+        search->address->time > layer->run->time_last) {
+        return SILL_NOT_FOUND;
+    }
     if (!search->has_filter_hash) {
         search->filter_hash = filter_hash(layer->schema->order, search->address);
         search->has_filter_hash = true;

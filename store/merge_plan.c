@@ -97,13 +97,31 @@ static bool choose_tier(const sill_store *store, const struct bucket *bucket, st
     return best->count > 0;
 }
 
+/* A timed bucket will soon go whole, but nothing else would free what a purge hid in an untimed
+ * one. Times are taken to be spread evenly over a run. */
+static bool choose_purged(const struct bucket *bucket, struct choice *choice)
+{
+    for (size_t i = 0; i < bucket->layer_count; i++) {
+        const struct layer *layer = bucket->layers[i];
+        const int64_t horizon = layer->schema->owner->contents.horizon;
+        if (layer->schema->bucket_span == 0 && layer_can_merge(layer) &&
+            layer->run->time_first < horizon &&
+            layer->run->time_first / 2 + layer->run->time_last / 2 <= horizon) {
+            *choice = (struct choice){.first = i};
+            extend(choice, layer->run);
+            return true;
+        }
+    }
+    return false;
+}
+
 static sill_status plan_bucket(struct job *job, struct bucket *bucket, sill_error *error)
 {
     struct choice choice;
     if (choose_full(bucket, &choice)) {
         bucket->wants_full_merge = false;
         bucket->dead_skipped = 0;
-    } else if (!choose_tier(job->store, bucket, &choice)) {
+    } else if (!choose_purged(bucket, &choice) && !choose_tier(job->store, bucket, &choice)) {
         return SILL_OK;
     }
     bucket->probes -= size_min(bucket->probes, choice.entries * PROBES_PER_ENTRY_MERGED);
@@ -135,6 +153,14 @@ void merge_plan_note_probes(sill_table *table, struct bucket *bucket, uint64_t p
     if (before / PROBES_BETWEEN_LOOKS != bucket->probes / PROBES_BETWEEN_LOOKS &&
         !table->in_snapshot && !store_is_read_only(table->store) &&
         choose_tier(table->store, bucket, &choice)) {
+        store_schedule(table->store);
+    }
+}
+
+void merge_plan_note_purge(sill_table *table)
+{
+    struct choice choice;
+    if (choose_purged(table->contents.buckets[0], &choice)) {
         store_schedule(table->store);
     }
 }

@@ -8,7 +8,7 @@
 #include "store/job.h"
 
 #define DEFAULT_MEMORY_BYTES (256 * MIB)
-#define WORK_SPARE_BYTES (2 * MIB)
+#define WORK_SPARE_BYTES MIB
 
 static struct pool_member *next_queued(sill_pool *pool)
 {

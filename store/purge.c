@@ -1,5 +1,6 @@
 #include "store/purge.h"
 
+#include "store/merge_plan.h"
 #include "store/range.h"
 
 enum {
@@ -26,6 +27,8 @@ void table_purge(sill_table *table, int64_t horizon)
     if (count > 0) {
         remove_buckets(table, 0, count);
         table->store->stats.purged_buckets += count;
+    } else if (contents->schema->bucket_span == 0 && contents->bucket_count > 0) {
+        merge_plan_note_purge(table);
     }
 }
 

@@ -56,7 +56,9 @@ static sill_status add_run(struct walk *walk, struct gathering *gathering, struc
 {
     struct store_reader *reader = &walk->table->store->reader;
     const struct range *range = &walk->range;
-    if (layer->run->group_last < range->low.group || layer->run->group_first > range->high.group) {
+    const struct run *run = layer->run;
+    if (run->group_last < range->low.group || run->group_first > range->high.group ||
+        run->time_last < range->low.time || run->time_first > range->high.time) {
         return SILL_OK;
     }
     if (gathering->one_key) {

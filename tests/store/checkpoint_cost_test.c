@@ -120,8 +120,11 @@ START_TEST(tiny_checkpoints_do_not_pile_up_files)
         REQUIRE(files < 50, "%zu files after checkpoint %" PRId64, files, id);
         manifest_bytes[id / QUARTER] = store_stats(fixture.store).manifest_bytes;
     }
-    /* If manifests grew with the count, the last quarter would cost seven times the first. */
-    ck_assert_uint_lt(manifest_bytes[3] - manifest_bytes[2], 3 * manifest_bytes[0]);
+    /* If manifests grew with the count, the last quarter would cost seven times the first. They do
+     * list every live bucket, so where each checkpoint adds one, that much is allowed. */
+    const uint64_t listed_buckets = (uint64_t)(_i / 2) * QUARTER * 3 * QUARTER;
+    ck_assert_uint_lt(manifest_bytes[3] - manifest_bytes[2],
+                      (uint64_t)(_i / 2 ? 1 : 3) * manifest_bytes[0] + listed_buckets * 24);
 
     fixture_reopen(&fixture);
     table = open_table(fixture.store, "state", SILL_RULE_REPLACE, _i / 2, 0);
