@@ -67,6 +67,15 @@ enum outcome state_open(struct state *state, const struct settings *settings)
     return find_checkpoint(state, settings);
 }
 
+/* Each open bucket takes memory that cannot spill, so they must stay few however short the windows
+ * are. Without a delay, nothing is freed before the end anyway. */
+static int64_t bucket_span_us(const struct query *query)
+{
+    enum { OPEN_BUCKETS = 100 };
+    return query->has_delay ? query->delay_us / OPEN_BUCKETS + query->lateness_us / OPEN_BUCKETS
+                            : INT64_MAX;
+}
+
 enum outcome state_start(struct state *state, const struct settings *settings)
 {
     if (settings->rewinds) {
@@ -84,6 +93,7 @@ enum outcome state_start(struct state *state, const struct settings *settings)
     options.size = query->size_us;
     options.slide = query->slide_us;
     options.lateness = query->lateness_us;
+    options.bucket_span = bucket_span_us(query);
     options.aggregate = state->aggregate;
     return outcome_of(sill_windows_open(state->store, "run", &options, &state->windows, &error),
                       &error);

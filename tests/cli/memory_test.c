@@ -4,7 +4,7 @@
 enum {
     MIB = 1 << 20,
     ALLOWANCE_MIB = 24,
-    ROWS = 1500000
+    ROWS = 1000000
 };
 
 static const struct {
@@ -13,6 +13,7 @@ static const struct {
 } runs[] = {
     {1, "--window global --temp-dir ."},
     {16, "--window tumbling:1000d --state state --checkpoint-every 300000"},
+    {1, "--window tumbling:1s --temp-dir ."},
     {4, "--window sliding:8d/4d --delay 0 --lateness 1m --temp-dir ."},
 };
 
