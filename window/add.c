@@ -58,7 +58,7 @@ static sill_status send(sill_windows *windows, sill_error *error)
     return batch_send(&windows->batch, windows->storage.accumulators, error);
 }
 
-static sill_status merge_into_each_window(sill_windows *windows, struct owner owner,
+static sill_status merge_into_each_window(sill_windows *windows, const sill_event *event,
                                           struct ends ends, size_t value_offset, sill_error *error)
 {
     struct batch *batch = &windows->batch;
@@ -68,7 +68,9 @@ static sill_status merge_into_each_window(sill_windows *windows, struct owner ow
         }
         struct window_place *place = &batch->places[batch->count];
         *place = window_place(end);
-        batch_merge(batch, window_address(owner, place), value_offset);
+        sill_address *address = batch_merge(batch, event, value_offset);
+        address->time = place->time;
+        address->field = (sill_bytes){place->field, place->field_size};
     }
     return SILL_OK;
 }
@@ -78,25 +80,22 @@ static sill_status count_event(sill_windows *windows, const sill_event *event,
                                struct placement placement, const struct frontier *frontier,
                                size_t value_offset, sill_error *error)
 {
-    const struct owner owner = {event->key, event->group};
     const struct ends open = {time_max(placement.ends.first, frontier->first_unexpired),
                               placement.ends.last};
     if (UNLIKELY(open.first < frontier->first_unreached)) {
         const int128 last_reached = frontier->first_unreached - windows->grid.slide;
         const struct ends fired = {open.first, time_min(open.last, last_reached)};
         TRY(send(windows, error));
-        TRY(late_schedule(windows, owner, fired, error));
+        TRY(late_schedule(windows, (struct owner){event->key, event->group}, fired, error));
     }
     const int128 first_on_time = time_max(open.first, frontier->first_unreached);
     if (first_on_time < windows->progress.next_end && first_on_time <= open.last) {
         windows->progress.next_end = first_on_time;
     }
     if (windows->storage.per_window) {
-        return merge_into_each_window(windows, owner, open, value_offset, error);
+        return merge_into_each_window(windows, event, open, value_offset, error);
     }
-    const sill_address slice = {
-        .key = owner.key, .time = placement.slice_start, .group = owner.group};
-    batch_merge(&windows->batch, slice, value_offset);
+    batch_merge(&windows->batch, event, value_offset)->time = placement.slice_start;
     return SILL_OK;
 }
 

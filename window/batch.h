@@ -19,12 +19,18 @@ struct batch {
     sill_buffer values;
 };
 
-/* Merges the bytes of `values` from `offset` to their end. The batch must have room. */
-static inline void batch_merge(struct batch *batch, sill_address address, size_t offset)
+/* Merges the bytes of `values` from `offset` to their end into the event's key, at an address whose
+ * time and field the caller then sets. The batch must have room. */
+static inline sill_address *batch_merge(struct batch *batch, const sill_event *event, size_t offset)
 {
     batch->value_offsets[batch->count] = offset;
-    batch->ops[batch->count++] = (sill_op){
-        .address = address, .value.size = batch->values.size - offset, .kind = SILL_OP_MERGE};
+    /* Field by field: clearing and copying a whole op would cost more than placing the event. */
+    sill_op *op = &batch->ops[batch->count++];
+    op->kind = SILL_OP_MERGE;
+    op->value.size = batch->values.size - offset;
+    op->address.key = event->key;
+    op->address.group = event->group;
+    return &op->address;
 }
 
 /* Sends the merges, and keeps `values`. */
