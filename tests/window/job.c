@@ -1,0 +1,118 @@
+#include "job.h"
+
+static size_t concatenate(void *context, void *accumulator, size_t size, size_t capacity,
+                          sill_bytes later)
+{
+    (void)context;
+    if (later.size > 0 && size + later.size <= capacity) {
+        memcpy((char *)accumulator + size, later.data, later.size);
+    }
+    return size + later.size;
+}
+
+static size_t concatenate_input(void *context, void *accumulator, size_t size, size_t capacity,
+                                sill_bytes input, int64_t time)
+{
+    (void)time;
+    return concatenate(context, accumulator, size, capacity, input);
+}
+
+const sill_aggregate concatenation = {
+    .struct_size = sizeof(sill_aggregate),
+    .name = "concatenation",
+    .add = concatenate_input,
+    .merge = concatenate,
+};
+
+static void open_store(struct job *job)
+{
+    sill_store_options options = SILL_STORE_OPTIONS_INIT;
+    options.group_count = job->group_count;
+    OK(sill_store_open(job->pool, job->directory, &options, &job->store, &test_error));
+    OK(sill_windows_open(job->store, "job", &job->options, &job->windows, &test_error));
+}
+
+static void close_store(struct job *job)
+{
+    sill_windows_close(job->windows);
+    sill_store_close(job->store);
+}
+
+void job_start(struct job *job)
+{
+    const sill_measure measures[] = {{.kind = SILL_MEASURE_COUNT}, {.kind = SILL_MEASURE_SUM}};
+    OK(sill_measures_open(measures, 2, &job->count_and_sum, &test_error));
+    job->options.struct_size = sizeof job->options;
+    if (job->options.aggregate == NULL) {
+        job->options.aggregate = job->count_and_sum;
+    }
+    sill_pool_options options = SILL_POOL_OPTIONS_INIT;
+    options.memory_bytes = job->memory_bytes;
+    options.flags = job->pool_flags;
+    OK(sill_pool_open(&options, &job->pool, &test_error));
+    job->directory = test_directory();
+    open_store(job);
+}
+
+void job_end(struct job *job)
+{
+    close_store(job);
+    sill_pool_close(job->pool);
+    sill_measures_close(job->count_and_sum);
+    sill_pane_page_free(&job->page);
+    *job = (struct job){0};
+}
+
+void job_checkpoint(struct job *job)
+{
+    OK(sill_store_checkpoint(job->store, ++job->checkpoint_id, text(""), &test_error));
+    OK(sill_store_commit(job->store, job->checkpoint_id, &test_error));
+}
+
+void job_crash(struct job *job)
+{
+    close_store(job);
+    open_store(job);
+}
+
+void job_add(struct job *job, sill_event *events, size_t count)
+{
+    size_t taken;
+    OK(sill_windows_add(job->windows, events, count, &taken, &test_error));
+    REQUIRE(taken == count, "%zu of %zu events were taken", taken, count);
+}
+
+uint64_t job_advance(struct job *job, int64_t watermark)
+{
+    OK(sill_windows_advance(job->windows, watermark, &test_error));
+    uint64_t panes = 0;
+    do {
+        OK(sill_windows_fire(job->windows, 0, &job->page, &test_error));
+        panes += job->page.count;
+    } while (job->page.more);
+    return panes;
+}
+
+sill_store_stats job_stats(struct job *job)
+{
+    sill_store_stats stats = SILL_STORE_STATS_INIT;
+    OK(sill_store_get_stats(job->store, &stats, &test_error));
+    return stats;
+}
+
+uint64_t job_entries(struct job *job, const char *table_name)
+{
+    sill_table *table;
+    OK(sill_table_open(job->store, table_name, NULL, &table, &test_error));
+    const sill_scan scan = SILL_SCAN_INIT;
+    sill_buffer token = {0};
+    sill_page page = {0};
+    uint64_t entries = 0;
+    do {
+        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        entries += page.count;
+    } while (page.more);
+    sill_page_free(&page);
+    sill_buffer_free(&token);
+    return entries;
+}
