@@ -1,0 +1,10 @@
+add_executable(windowed_sum windowed_sum.c)
+target_link_libraries(windowed_sum PRIVATE sill::sill)
+
+# Stops it half way, runs it again, and compares what the two runs printed.
+add_test(NAME example_windowed_sum COMMAND sh -ec [[
+    rm -rf windowed_sum.state
+    "$1" windowed_sum.state 4 >windowed_sum.output
+    "$1" windowed_sum.state >>windowed_sum.output
+    diff -u "$2" windowed_sum.output
+]] sh $<TARGET_FILE:windowed_sum> ${CMAKE_CURRENT_SOURCE_DIR}/windowed_sum.expected)
