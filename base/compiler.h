@@ -2,6 +2,15 @@
 #ifndef BASE_COMPILER_H
 #define BASE_COMPILER_H
 
+#include <stddef.h>
+
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
+__extension__ typedef __int128 int128;
+__extension__ typedef unsigned __int128 uint128;
+
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* For small steps of inner loops, which the compiler's own budget for inlining would leave out. */
@@ -13,6 +22,13 @@ ALWAYS_INLINE void prefetch(const void *address)
 {
     __builtin_prefetch(address);
     __asm__ volatile("");
+}
+
+ALWAYS_INLINE void prefetch_range(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size + CACHE_LINE_BYTES - 1; offset += CACHE_LINE_BYTES) {
+        prefetch((const char *)start + offset);
+    }
 }
 
 #endif

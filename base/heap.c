@@ -11,7 +11,7 @@
 
 enum {
     PAGE_BYTES = 4096,
-    CACHE_LINE_BYTES = 64,
+
     MALLOC_OVERHEAD_BYTES = 16
 };
 

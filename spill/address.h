@@ -69,7 +69,7 @@ static inline int address_compare(enum order order, const sill_address *a, const
 
 static inline bool address_equal(const sill_address *a, const sill_address *b)
 {
-    return a->time == b->time && a->group == b->group && bytes_equal(a->key, b->key) &&
+    return bytes_equal(a->key, b->key) && a->time == b->time && a->group == b->group &&
            bytes_equal(a->field, b->field);
 }
 

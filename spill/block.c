@@ -4,9 +4,11 @@
 
 #include "base/hash.h"
 
+/* LZ4 spends most of its time searching bytes that do not compress. At 6 that is three times as
+ * fast as at 1, for files some 5% larger on mixed data and 15% on text. */
 enum {
     LZ4_RATIO_MAX = 255,
-    ACCELERATION = 1
+    ACCELERATION = 6
 };
 
 size_t block_compressor_size(void)

@@ -40,6 +40,7 @@ struct read_budget {
     /* Leave segment tables with their runs, for the next reader. Only the holder of the store's
      * lock may; a job loads its own. */
     bool shares_tables;
+    struct list shared_tables;
 };
 
 static inline void read_budget_plan(struct read_budget *budget, size_t cursor_count)

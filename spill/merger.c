@@ -1,24 +1,23 @@
 #include "spill/merger.h"
 
-__extension__ typedef unsigned __int128 uint128;
+#include "spill/rank.h"
 
-/* The start of an address as one number, so that most matches need no branch and no memory of the
- * cursors. Backward it is inverted, and the lowest still wins. */
-struct rank {
-    uint128 high;
-    uint64_t low;
-};
-#define EXHAUSTED (~(uint128)0)
-
+/* A node of the tree: the first cursor below it. Backward, ranks are inverted, so that the lowest
+ * still wins. */
 struct match {
-    uint32_t winner; /* The left one's, in a tie. */
-    bool tie;
-    bool tie_below; /* Here or further down, the winner has an equal. */
+    struct rank rank;
+    uint64_t winner; /* The cursor's index times two, plus WINNER_HAS_EQUAL. */
 };
+enum {
+    WINNER_HAS_EQUAL = 1
+};
+
+/* Groups have 15 bits, so no rank starts like this. */
+#define EXHAUSTED UINT64_MAX
 
 static size_t memory_size(size_t leaves)
 {
-    return leaves * (sizeof(struct rank) + 2 * sizeof(struct match) + 2 * sizeof(uint32_t));
+    return leaves * (2 * sizeof(struct match) + sizeof(uint32_t));
 }
 
 void merger_init(struct merger *merger, struct read_budget *budget)
@@ -68,78 +67,119 @@ static sill_status size_tree(struct merger *merger, sill_error *error)
         merger->memory_leaves = leaves;
     }
     merger->leaves = leaves;
-    merger->ranks = merger->memory;
-    merger->matches = (struct match *)(merger->ranks + leaves);
+    merger->matches = merger->memory;
     merger->tied = (uint32_t *)(merger->matches + 2 * leaves);
-    merger->visited = merger->tied + leaves;
     return SILL_OK;
 }
 
-static inline struct rank rank_of(const struct merger *merger, const struct cursor *cursor)
+ALWAYS_INLINE struct match leaf_match(const struct merger *merger, size_t leaf)
 {
-    if (!cursor->valid) {
-        return (struct rank){EXHAUSTED, 0};
+    if (UNLIKELY(leaf >= merger->count || !merger->cursors[leaf]->valid)) {
+        return (struct match){{EXHAUSTED, leaf, 0}, 2 * leaf}; /* Distinct, so never a tie. */
     }
-    const sill_address *address = &cursor->record.address;
-    const bool by_key = merger->order == KEY_MAJOR;
-    const uint64_t flip = merger->backward ? UINT64_MAX : 0;
-    const uint64_t first = by_key ? bytes_word(address->key, 0) : time_word(address->time);
-    const uint64_t second = bytes_word(address->key, by_key ? 8 : 0);
-    const uint32_t group = address->group ^ (uint32_t)flip;
-    return (struct rank){(uint128)group << 64 | (first ^ flip), second ^ flip};
+    struct rank rank =
+        rank_of(merger->order, &merger->cursors[leaf]->record.address, merger->time_center);
+    if (merger->backward) {
+        rank = (struct rank){~rank.high << 1 >> 1, ~rank.middle, ~rank.low};
+    }
+    return (struct match){rank, 2 * leaf};
 }
 
-ALWAYS_INLINE void play(struct merger *merger, size_t node)
+ALWAYS_INLINE bool is_inexact(const struct merger *merger, struct rank rank)
 {
-    const struct match *sides = &merger->matches[2 * node];
-    const struct rank *left = &merger->ranks[sides[0].winner];
-    const struct rank *right = &merger->ranks[sides[1].winner];
-    const bool high_equal = left->high == right->high;
-    bool right_wins = (right->high < left->high) | (high_equal & (right->low < left->low));
-    bool tie = false;
-    if (high_equal & (left->low == right->low) && left->high != EXHAUSTED) {
-        const int order =
-            address_compare(merger->order, &merger->cursors[sides[0].winner]->record.address,
-                            &merger->cursors[sides[1].winner]->record.address);
+    return ((rank.low & RANK_INEXACT) != 0) != merger->backward;
+}
+
+/* For equal, inexact ranks: below 0 if `a` comes first. */
+static int compare_cursors(const struct merger *merger, uint64_t a, uint64_t b)
+{
+    const int order = address_compare(merger->order, &merger->cursors[a / 2]->record.address,
+                                      &merger->cursors[b / 2]->record.address);
+    return merger->backward ? -order : order;
+}
+
+ALWAYS_INLINE uint64_t pick(uint64_t mask, uint64_t if_set, uint64_t if_clear)
+{
+    return if_clear ^ ((if_clear ^ if_set) & mask);
+}
+
+/* Either side wins a tie. */
+ALWAYS_INLINE struct match play(const struct merger *merger, struct match own, struct match other)
+{
+    bool other_wins = rank_is_lower(other.rank, own.rank);
+    bool tie = rank_equal(other.rank, own.rank);
+    if (UNLIKELY(tie & is_inexact(merger, own.rank))) {
+        const int order = compare_cursors(merger, other.winner, own.winner);
+        other_wins = order < 0;
         tie = order == 0;
-        right_wins = merger->backward ? order < 0 : order > 0;
     }
-    const struct match *winner = &sides[right_wins];
-    merger->matches[node] = (struct match){winner->winner, tie, tie | winner->tie_below};
+    const uint64_t mask = 0 - (uint64_t)other_wins;
+    return (struct match){{pick(mask, other.rank.high, own.rank.high),
+                           pick(mask, other.rank.middle, own.rank.middle),
+                           pick(mask, other.rank.low, own.rank.low)},
+                          pick(mask, other.winner, own.winner) | tie};
 }
 
-/* Follows the ties down from the root. The stack is as deep as the tree. */
-static void gather_ties(struct merger *merger)
+/* The winner so far stays in registers, and meets each sibling on its way to the root. */
+ALWAYS_INLINE void replay(struct merger *merger, size_t leaf)
 {
-    uint32_t stack[32] = {1};
-    for (size_t depth = 1; depth > 0;) {
-        const uint32_t node = stack[--depth];
-        if (node >= merger->leaves) {
-            merger->tied[merger->tied_count++] = (uint32_t)(node - merger->leaves);
-            continue;
+    struct match *matches = merger->matches;
+    struct match best = leaf_match(merger, leaf);
+    size_t node = merger->leaves + leaf;
+    for (; node > 1; node /= 2) {
+        matches[node] = best;
+        best = play(merger, best, matches[node ^ 1]);
+    }
+    matches[1] = best;
+}
+
+static bool has_same_entry(const struct merger *merger, const struct match *a,
+                           const struct match *b)
+{
+    return rank_equal(a->rank, b->rank) &&
+           (!is_inexact(merger, a->rank) || compare_cursors(merger, a->winner, b->winner) == 0);
+}
+
+/* Every equal of a winner won a subtree beside its path, or is such a winner's equal in turn. */
+static void gather_equals(struct merger *merger, size_t top)
+{
+    const struct match *matches = merger->matches;
+    const struct match *best = &matches[top];
+    const uint32_t leaf = (uint32_t)(best->winner / 2);
+    size_t place = merger->tied_count++;
+    for (; place > 0 && merger->tied[place - 1] > leaf; place--) {
+        merger->tied[place] = merger->tied[place - 1];
+    }
+    merger->tied[place] = leaf;
+    if ((best->winner & WINNER_HAS_EQUAL) == 0) {
+        return;
+    }
+    uint32_t levels =
+        0; /* Found first and followed after, to spare a mispredicted branch a level. */
+    const size_t bottom = merger->leaves + leaf;
+    for (size_t node = bottom, level = 0; node > top; node /= 2, level++) {
+        levels |= (uint32_t)rank_equal(matches[node ^ 1].rank, best->rank) << level;
+    }
+    for (; levels != 0; levels &= levels - 1) {
+        const size_t sibling = (bottom >> __builtin_ctz(levels)) ^ 1;
+        if (has_same_entry(merger, &matches[sibling], best)) {
+            gather_equals(merger, sibling);
         }
-        const struct match *match = &merger->matches[node];
-        merger->visited[merger->visited_count++] = node;
-        const bool right_won = merger->matches[2 * (size_t)node].winner != match->winner;
-        stack[depth] = 2 * node + 1;
-        depth += match->tie;
-        stack[depth++] = 2 * node + right_won;
     }
 }
 
-static inline void arrive(struct merger *merger)
+ALWAYS_INLINE void arrive(struct merger *merger)
 {
-    const struct match *root = &merger->matches[1];
-    merger->valid = merger->count > 0 && merger->cursors[root->winner]->valid;
+    const uint64_t winner = merger->matches[1].winner;
+    merger->valid = merger->matches[1].rank.high != EXHAUSTED;
     merger->tied_count = 0;
-    merger->visited_count = 0;
     if (!merger->valid) {
         return;
     }
-    if (root->tie_below) {
-        gather_ties(merger);
+    if ((winner & WINNER_HAS_EQUAL) != 0) {
+        gather_equals(merger, 1);
     } else {
-        merger->tied[merger->tied_count++] = root->winner;
+        merger->tied[merger->tied_count++] = (uint32_t)(winner / 2);
     }
     size_t oldest = merger->tied_count - 1;
     const struct record *record = &merger->cursors[merger->tied[oldest]]->record;
@@ -167,39 +207,44 @@ sill_status merger_seek(struct merger *merger, const struct bound *bound, sill_e
     merger->valid = false;
     TRY(size_tree(merger, error));
     read_budget_plan(merger->budget, merger->count);
+    struct match *matches = merger->matches;
+    for (size_t leaf = 0; leaf < merger->count; leaf++) {
+        struct cursor *cursor = merger->cursors[leaf];
+        TRY(cursor->calls->seek(cursor, bound, merger->backward, error));
+        TRY(rest(merger, cursor, error));
+        merger->time_center = cursor->valid ? cursor->record.address.time : merger->time_center;
+    }
     for (size_t leaf = 0; leaf < merger->leaves; leaf++) {
-        merger->matches[merger->leaves + leaf] = (struct match){.winner = (uint32_t)leaf};
-        merger->ranks[leaf] = (struct rank){EXHAUSTED, 0};
-        if (leaf < merger->count) {
-            struct cursor *cursor = merger->cursors[leaf];
-            TRY(cursor->calls->seek(cursor, bound, merger->backward, error));
-            TRY(rest(merger, cursor, error));
-            merger->ranks[leaf] = rank_of(merger, cursor);
-        }
+        matches[merger->leaves + leaf] = leaf_match(merger, leaf);
     }
     for (size_t node = merger->leaves - 1; node > 0; node--) {
-        play(merger, node);
+        matches[node] = play(merger, matches[2 * node], matches[2 * node + 1]);
     }
     arrive(merger);
     return SILL_OK;
 }
 
+static sill_status next_of_one(struct merger *merger, sill_error *error)
+{
+    struct cursor *cursor = merger->cursors[0];
+    TRY(cursor->calls->next_entry(cursor, merger->backward, error));
+    merger->valid = cursor->valid;
+    merger->resets = (cursor->record.flags & RECORD_RESETS) != 0;
+    merger->first_live = cursor->record.count == 0;
+    return SILL_OK;
+}
+
 sill_status merger_next(struct merger *merger, sill_error *error)
 {
+    if (merger->count == 1) {
+        return next_of_one(merger, error);
+    }
+    /* One at a time: a match may look at any cursor's address, which must agree with its rank. */
     for (size_t i = 0; i < merger->tied_count; i++) {
-        const uint32_t leaf = merger->tied[i];
-        struct cursor *cursor = merger->cursors[leaf];
+        struct cursor *cursor = merger->cursors[merger->tied[i]];
         TRY(cursor->calls->next_entry(cursor, merger->backward, error));
         TRY(rest(merger, cursor, error));
-        merger->ranks[leaf] = rank_of(merger, cursor);
-    }
-    if (merger->tied_count == 1) {
-        for (size_t node = (merger->leaves + merger->tied[0]) / 2; node > 0; node /= 2) {
-            play(merger, node);
-        }
-    }
-    for (size_t i = merger->visited_count; i > 0; i--) {
-        play(merger, merger->visited[i - 1]);
+        replay(merger, merger->tied[i]);
     }
     arrive(merger);
     return SILL_OK;

@@ -1,9 +1,8 @@
 /* Reads several layers as one, entry by entry, in either direction.
  *
  * Cursors are added oldest first. At each entry the merger gives the records that count: those from
- * the newest layer that resets the entry onward, oldest first. A tournament tree finds the entry;
- * each match remembers whether it was a tie, so finding every layer that has it costs no compare.
- */
+ * the newest layer that resets the entry onward, oldest first. A tournament tree finds the entry,
+ * and remembers whether its winner met an equal, so that only then are the others looked for. */
 #ifndef SPILL_MERGER_H
 #define SPILL_MERGER_H
 
@@ -17,15 +16,13 @@ struct merger {
     size_t count;
     size_t capacity;
 
-    void *memory; /* For the four arrays below. */
+    void *memory; /* For the two arrays below. */
     size_t memory_leaves;
-    size_t leaves; /* A power of two. */
-    struct rank *ranks;
+    size_t leaves;         /* A power of two. */
     struct match *matches; /* Node 1 is the root; the children of n are 2n and 2n + 1. */
     uint32_t *tied;        /* The cursors at the current entry, oldest first. */
-    uint32_t *visited;     /* The matches that led to them, parents first. */
     size_t tied_count;
-    size_t visited_count;
+    int64_t time_center; /* For ranks. */
 
     /* The current entry. */
     bool valid;

@@ -2,6 +2,7 @@
 
 #include "spill/directory.h"
 #include "spill/filter.h"
+#include "spill/prefix.h"
 
 struct run *run_new(struct heap *heap, const struct run_format *format)
 {
@@ -32,11 +33,12 @@ sill_status run_add_part(struct run *run, struct run_file *file, uint32_t index,
     return SILL_OK;
 }
 
-void run_drop_tables(struct run *run)
+void read_budget_drop_tables(struct read_budget *budget)
 {
-    for (size_t i = 0; i < run->part_count; i++) {
-        segment_table_free(run->parts[i].table);
-        run->parts[i].table = NULL;
+    LIST_EACH (link, &budget->shared_tables) {
+        struct segment_table *table = CONTAINER_OF(link, struct segment_table, link);
+        table->owner->table = NULL;
+        segment_table_free(table);
     }
 }
 
@@ -45,8 +47,8 @@ void run_free(struct run *run)
     if (run == NULL) {
         return;
     }
-    run_drop_tables(run);
     for (size_t i = 0; i < run->part_count; i++) {
+        segment_table_free(run->parts[i].table);
         heap_free(run->heap, (void *)run->parts[i].fence.data, run->parts[i].fence.size);
         run_file_release(run->parts[i].file);
     }
@@ -72,18 +74,33 @@ size_t run_find_part(const struct run *run, const struct bound *bound)
 size_t segment_table_find(const struct segment_table *table, enum order order,
                           const struct bound *bound)
 {
-    const struct segment *later = table->segments + 1;
-    size_t index = 0;
-    PARTITION_POINT(index, table->count - 1,
-                    is_before_bound(order, &later[index].first, later[index].first_item, bound));
-    return index;
+    const struct fence_span span =
+        prefix_narrow(order, (const uint8_t *)&table->segments[table->count], table->count,
+                      table->shared_size, &table->segments[0].first, bound);
+    const struct segment *tied = table->segments + span.first;
+    size_t before = 0;
+    PARTITION_POINT(before, span.end - span.first,
+                    is_before_bound(order, &tied[before].first, tied[before].first_item, bound));
+    return size_max(span.first + before, 1) - 1;
+}
+
+static void abbreviate(struct segment_table *table, enum order order)
+{
+    const struct segment *segments = table->segments;
+    uint8_t *abbreviations = (uint8_t *)&table->segments[table->count];
+    table->shared_size = prefix_shared(order, &segments[0].first, &segments[table->count - 1].first,
+                                       PREFIX_SHARED_MAX);
+    for (size_t i = 0; i < table->count; i++) {
+        store_le32(abbreviations + i * ABBREVIATION_SIZE,
+                   prefix_abbreviate(order, &segments[i].first, table->shared_size));
+    }
 }
 
 static sill_status fill_table(struct segment_table *table, const struct run *run,
                               struct run_file *file, const struct directory_entry *entry,
                               uint64_t offset, sill_error *error)
 {
-    uint8_t *bytes = (uint8_t *)&table->segments[table->count];
+    uint8_t *bytes = (uint8_t *)table + table->allocated_size - entry->size;
     TRY(run_file_read(file, offset, entry->size, bytes, error));
     if (checksum(bytes, entry->size) != entry->checksum) {
         return run_file_damaged(file, "a segment table's checksum is wrong", error);
@@ -98,6 +115,7 @@ static sill_status fill_table(struct segment_table *table, const struct run *run
             (uint64_t)segment->blocks_size + segment->index_size + segment->filter_size;
         TRY(run_file_locate(file, segment->position, size, &segment->file_offset, error));
     }
+    abbreviate(table, run->format.order);
     return SILL_OK;
 }
 
@@ -113,12 +131,16 @@ sill_status segment_table_load(const struct run *run, size_t part, struct read_b
     }
     uint64_t offset = 0;
     TRY(run_file_locate(file, entry.position, entry.size, &offset, error));
-    const size_t size = sizeof **table + entry.segment_count * sizeof(struct segment) + entry.size;
+    const size_t size = sizeof **table +
+                        entry.segment_count * (sizeof(struct segment) + ABBREVIATION_SIZE) +
+                        entry.size;
     struct segment_table *loaded = heap_alloc(budget->heap, size);
     if (loaded == NULL) {
         return error_no_memory(error);
     }
-    *loaded = (struct segment_table){budget, size, entry.segment_count};
+    *loaded = (struct segment_table){
+        .budget = budget, .allocated_size = size, .count = entry.segment_count};
+    list_init(&loaded->link);
     budget->segment_table_bytes += size;
     const sill_status status = fill_table(loaded, run, file, &entry, offset, error);
     if (status != SILL_OK) {
@@ -132,6 +154,7 @@ sill_status segment_table_load(const struct run *run, size_t part, struct read_b
 void segment_table_free(struct segment_table *table)
 {
     if (table != NULL) {
+        list_remove(&table->link);
         table->budget->segment_table_bytes -= table->allocated_size;
         heap_free(table->budget->heap, table, table->allocated_size);
     }
@@ -157,12 +180,12 @@ sill_status segment_check(struct segment *segment, struct run_file *file, sill_e
     return status;
 }
 
-sill_status run_may_hold(struct run *run, const sill_address *address, uint64_t hash,
-                         struct read_budget *budget, sill_error *error)
+sill_status probe_ask(struct probe *probe, struct run *run, const sill_address *address,
+                      uint64_t hash, struct read_budget *budget, sill_error *error)
 {
-    if (run->part_count == 0 || address->group < run->group_first ||
-        address->group > run->group_last) {
-        return SILL_NOT_FOUND;
+    probe->file = NULL;
+    if (address->group < run->group_first || address->group > run->group_last) {
+        return SILL_OK;
     }
     /* A key may span segments. If it is anywhere, it is in the last that starts before its end. */
     const struct bound end = bound_beside(address, filter_depth(run->format.order), true);
@@ -173,12 +196,26 @@ sill_status run_may_hold(struct run *run, const sill_address *address, uint64_t 
     struct segment *segment = &table->segments[segment_table_find(table, run->format.order, &end)];
     TRY(segment_check(segment, file, error));
 
-    const uint64_t offset = segment->file_offset + segment->blocks_size + segment->index_size +
-                            filter_line_offset(hash, segment->filter_size);
+    probe->file = file;
+    probe->offset = segment->file_offset + segment->blocks_size + segment->index_size +
+                    filter_line_offset(hash, segment->filter_size);
     const uint8_t *map = run_file_map(file);
+    if (map != NULL) {
+        prefetch(map + probe->offset);
+    }
+    return SILL_OK;
+}
+
+sill_status probe_hear(const struct probe *probe, uint64_t hash, sill_error *error)
+{
+    if (probe->file == NULL) {
+        return SILL_NOT_FOUND;
+    }
+    const uint8_t *map = run_file_mapping(probe->file);
     uint8_t line[FILTER_LINE_SIZE];
     if (map == NULL) {
-        TRY(run_file_read(file, offset, sizeof line, line, error));
+        TRY(run_file_read(probe->file, probe->offset, sizeof line, line, error));
     }
-    return filter_line_may_hold(map != NULL ? map + offset : line, hash) ? SILL_OK : SILL_NOT_FOUND;
+    return filter_line_may_hold(map != NULL ? map + probe->offset : line, hash) ? SILL_OK
+                                                                                : SILL_NOT_FOUND;
 }

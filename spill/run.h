@@ -13,9 +13,13 @@
 
 struct segment_table {
     struct read_budget *budget;
+    struct run_part *owner; /* If it is shared. */
+    struct list link;
     size_t allocated_size;
     size_t count;
-    struct segment segments[]; /* Followed by the bytes that they borrow. */
+    size_t shared_size;
+    struct segment
+        segments[]; /* Followed by their abbreviations, and the bytes that they borrow. */
 };
 
 struct run_part {
@@ -35,7 +39,7 @@ struct run {
     int64_t time_last;
     uint32_t group_first; /* Both inclusive. */
     uint32_t group_last;
-    struct run_part *parts; /* None if the run is empty. */
+    struct run_part *parts; /* None if the run is empty, and then nothing may read it. */
     size_t part_count;
     size_t part_capacity;
 };
@@ -64,18 +68,29 @@ static inline sill_status run_shared_table(struct run *run, size_t part, struct 
 {
     if (run->parts[part].table == NULL) {
         TRY(segment_table_load(run, part, budget, &run->parts[part].table, error));
+        run->parts[part].table->owner = &run->parts[part];
+        list_move_last(&budget->shared_tables, &run->parts[part].table->link);
     }
     *table = run->parts[part].table;
     return SILL_OK;
 }
-void run_drop_tables(struct run *run);
+/* No cursor of the budget may be left. */
+void read_budget_drop_tables(struct read_budget *budget);
 
 /* Verifies a segment's index and filter, the first time that either is needed. */
 sill_status segment_check(struct segment *segment, struct run_file *file, sill_error *error);
 
-/* Asks the filter about the key of `address`, whose filter_hash() is `hash`. Returns SILL_OK if the
- * run may hold it, else SILL_NOT_FOUND. The budget must share tables. */
-sill_status run_may_hold(struct run *run, const sill_address *address, uint64_t hash,
-                         struct read_budget *budget, sill_error *error);
+/* A question to a run's filter. Asking several runs before hearing any overlaps the cache misses.
+ */
+struct probe {
+    struct run_file *file; /* NULL if the run cannot hold the key. */
+    uint64_t offset;
+};
+
+/* Asks about the key of `address`, whose filter_hash() is `hash`. The budget must share tables. */
+sill_status probe_ask(struct probe *probe, struct run *run, const sill_address *address,
+                      uint64_t hash, struct read_budget *budget, sill_error *error);
+/* SILL_OK if the run may hold the key, else SILL_NOT_FOUND. */
+sill_status probe_hear(const struct probe *probe, uint64_t hash, sill_error *error);
 
 #endif

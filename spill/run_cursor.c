@@ -120,6 +120,8 @@ static sill_status get_block(struct run_cursor *cursor, const struct segment *se
     const uint8_t *bytes = map != NULL ? map + offset : NULL;
     if (map == NULL) {
         TRY(fetch(cursor, file, offset, BLOCK_HEADER_SIZE, ahead, &bytes, error));
+    } else {
+        prefetch_range(bytes, size_min(ahead, 2 * KIB));
     }
     const size_t size = block_size(bytes);
     if (size > left) {
@@ -324,9 +326,6 @@ static sill_status seek_record(struct run_cursor *cursor, const struct bound *bo
                                sill_error *error)
 {
     cursor->base.valid = false;
-    if (cursor->run->part_count == 0) {
-        return SILL_OK;
-    }
     TRY(load_block_at(cursor, bound, error));
     const struct run_format format = cursor->run->format;
     struct reader reader = records_from(cursor, 0);
@@ -376,6 +375,9 @@ static sill_status seek(struct cursor *base, const struct bound *bound, bool bac
 static sill_status next_entry(struct cursor *base, bool backward, sill_error *error)
 {
     struct run_cursor *cursor = run_cursor_of(base);
+    if (!backward && !base->asleep && (base->record.flags & RECORD_CONTINUES) == 0) {
+        return step_forward(cursor, error);
+    }
     TRY(wake(base, error));
     if (backward) {
         TRY(rewind_entry(base, error));
@@ -398,10 +400,23 @@ static sill_status next_record(struct cursor *base, sill_error *error)
 
 sill_status run_cursor_find(struct cursor *cursor, const sill_address *address, sill_error *error)
 {
+    struct run_cursor *self = run_cursor_of(cursor);
     const struct bound bound = bound_after_item(address, 0);
-    TRY(seek_record(run_cursor_of(cursor), &bound, true, error));
-    return cursor->valid && address_equal(&cursor->record.address, address) ? SILL_OK
-                                                                            : SILL_NOT_FOUND;
+    cursor->valid = false;
+    TRY(load_block_at(self, &bound, error));
+    /* Telling two addresses apart is cheaper than ordering them, and a filter has said yes. */
+    const int64_t time_base = self->run->format.time_base;
+    for (struct reader reader = records_from(self, 0); reader.left > 0;) {
+        const size_t start = self->block.size - reader.left;
+        struct record record;
+        if (!record_read(&reader, time_base, &record)) {
+            return malformed(self, error);
+        }
+        if (address_equal(&record.address, address)) {
+            return read_record(self, start, error);
+        }
+    }
+    return SILL_NOT_FOUND;
 }
 
 struct cursor *run_cursor_new(struct run *run, struct read_budget *budget)

@@ -87,6 +87,13 @@ sill_status run_file_create(struct run_file *file, sill_error *error)
     return SILL_OK;
 }
 
+void run_file_start_writeback(struct run_file *file)
+{
+    if (file->set->expects_syncs) {
+        (void)sync_file_range(file->cached.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    }
+}
+
 sill_status run_file_seal(struct run_file *file, sill_error *error)
 {
     const int descriptor = file->cached.descriptor; /* Pinned since it was created. */
@@ -94,9 +101,7 @@ sill_status run_file_seal(struct run_file *file, sill_error *error)
     if (fstat(descriptor, &info) != 0) {
         return file_failure(file, errno, "read", error);
     }
-    if (file->set->expects_syncs) {
-        (void)sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-    }
+    run_file_start_writeback(file);
     uint64_t hash = 0;
     TRY(hash_file(file, (uint64_t)info.st_size, &hash, error));
     file_set_seal(file, (uint64_t)info.st_size, hash);

@@ -8,6 +8,8 @@
 
 /* Creates the file, empty, and keeps it open until it is sealed or abandoned. */
 sill_status run_file_create(struct run_file *file, sill_error *error);
+/* In a store that takes checkpoints, lets the disk work while the rest is being written. */
+void run_file_start_writeback(struct run_file *file);
 /* Takes the length and hash of the finished file, whose `packs` the writer has filled. */
 sill_status run_file_seal(struct run_file *file, sill_error *error);
 void run_file_end_writing(struct run_file *file);

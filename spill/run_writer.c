@@ -6,6 +6,7 @@
 
 #define FILE_BYTES (32 * MIB)
 #define PACK_BYTES (128 * KIB)
+#define WRITEBACK_BYTES (2 * MIB)
 #define LARGE_RUN_BYTES (4 * MIB)
 #define TINY_FILE_BYTES (256 * KIB)
 #define NO_OPEN_RECORD SIZE_MAX
@@ -105,7 +106,11 @@ static sill_status flush_pack(struct run_writer *writer, size_t least_bytes, sil
     if (writer->pack.size >= least_bytes) {
         TRY(pack_writer_put(&writer->lmdb, writer->pack_position, buffer_bytes(&writer->pack),
                             error));
+        const uint64_t stretch = writer->pack_position / WRITEBACK_BYTES;
         writer->pack_position += writer->pack.size;
+        if (writer->pack_position / WRITEBACK_BYTES != stretch) {
+            run_file_start_writeback(writer->file);
+        }
         writer->pack.size = 0;
     }
     return SILL_OK;
@@ -141,8 +146,8 @@ static sill_status end_block(struct run_writer *writer, sill_error *error)
 static sill_status end_segment(struct run_writer *writer, sill_error *error)
 {
     writer->segment_count++;
-    TRY(segment_builder_finish(&writer->segment, &writer->pack, writer->pack_position,
-                               &writer->segment_table, error));
+    TRY(segment_builder_finish(&writer->segment, &writer->pack, &writer->run->format,
+                               writer->pack_position, &writer->segment_table, error));
     return flush_pack(writer, PACK_BYTES, error);
 }
 

@@ -2,13 +2,14 @@
  * reader ever holds more than a segment's worth of them. It lies within one pack:
  *
  *   blocks
- *   index    for each block: u32 its offset in the segment, u32 its fence's offset after these
- *            pairs; then the fences; then zeros that align the filter
+ *   index    for each block a u32 abbreviation (spill/prefix.h); for each block a u32 offset in the
+ *            segment and a u32 offset among the fences; the fences; zeros that align the filter
  *   filter
  *
  * A segment table lists the segments of one part of a run. For each:
  *
- *   varint  position, block count, and the sizes of the blocks, the index and the filter
+ *   varint  position, block count, the bytes that its fences share, and the sizes
+ * of the blocks, the index and the filter
  *   u64     XXH3-64 of the index and the filter
  *   ...     its fence */
 #ifndef SPILL_SEGMENT_H
@@ -30,6 +31,7 @@ struct segment {
     uint64_t file_offset;
     uint64_t checksum;
     uint32_t block_count;
+    uint32_t shared_size;
     uint32_t blocks_size;
     uint32_t index_size;
     uint32_t filter_size;
@@ -85,6 +87,7 @@ static inline sill_status segment_builder_add_key(struct segment_builder *builde
 
 /* Ends the segment in the pack at `pack_position`, and appends its entry to `table`. */
 sill_status segment_builder_finish(struct segment_builder *builder, struct buffer *pack,
-                                   uint64_t pack_position, struct buffer *table, sill_error *error);
+                                   const struct run_format *format, uint64_t pack_position,
+                                   struct buffer *table, sill_error *error);
 
 #endif

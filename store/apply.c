@@ -156,10 +156,19 @@ static inline sill_status plan(struct round *round, const sill_op *ops, size_t c
 
 static inline void prefetch_entries(const struct round *round)
 {
+    struct entry *guesses[ROUND_OPS_MAX];
     for (size_t i = 0; i < round->count; i++) {
         const struct step *step = &round->steps[i];
-        if (step->bucket != NULL && step->bucket->active != NULL) {
-            hot_prefetch_entry(step->bucket->active, step->hash);
+        const struct hot *active = step->bucket != NULL ? step->bucket->active : NULL;
+        guesses[i] = active != NULL ? hot_guess(active, step->hash) : NULL;
+        if (guesses[i] != NULL) {
+            entry_prefetch(guesses[i]);
+        }
+    }
+    for (size_t i = 0; round->table->contents.schema->rule == SILL_RULE_APPEND && i < round->count;
+         i++) {
+        if (guesses[i] != NULL) {
+            hot_prefetch_list_end(round->steps[i].bucket->active, guesses[i]);
         }
     }
 }
@@ -196,12 +205,7 @@ static sill_status open_bucket(struct round *round, struct step *step, int64_t t
         bucket->written = true;
         round->written[round->written_count++] = bucket;
     }
-    if (bucket->active == NULL) {
-        bucket->active = hot_new(store->heap, contents->schema->order,
-                                 contents->schema->rule == SILL_RULE_APPEND, store->seed,
-                                 contents->frozen_count);
-    }
-    return bucket->active != NULL ? SILL_OK : error_no_memory(error);
+    return bucket->active != NULL ? SILL_OK : bucket_activate(store, contents, bucket, error);
 }
 
 static inline sill_status write_op(struct round *round, const sill_op *op, struct step *step,

@@ -12,6 +12,10 @@ enum {
     ARENA_CHUNKS_MAX = 1 << 14
 };
 
+enum {
+    ARENA_PREFETCH_BYTES = 768
+}; /* Recycled memory is cold. */
+
 struct arena {
     struct heap *heap;
     struct arena_chunk {
@@ -41,6 +45,9 @@ static inline bool arena_alloc(struct arena *arena, size_t size, uint32_t *refer
         return arena_alloc_in_new_chunk(arena, size, reference);
     }
     *reference = arena->next;
+    prefetch((const uint8_t *)arena_at(arena, arena->next) + ARENA_PREFETCH_BYTES);
+    prefetch((const uint8_t *)arena_at(arena, arena->next) + ARENA_PREFETCH_BYTES +
+             CACHE_LINE_BYTES);
     arena->next += (uint32_t)(size / ARENA_ALIGNMENT);
     arena->room -= size;
     return true;

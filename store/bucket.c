@@ -17,7 +17,7 @@ static void blob_release(struct heap *heap, struct blob *blob)
 void contents_free(sill_store *store, struct contents *contents)
 {
     contents_remove_buckets(store, contents, 0, contents->bucket_count);
-    ARRAY_FREE(store->heap, contents->buckets, contents->bucket_capacity);
+    ARRAY_FREE(store->heap, contents->bucket_memory, contents->bucket_capacity);
     blob_release(store->heap, contents->metadata);
     schema_release(contents->schema);
     contents_init(contents, NULL);
@@ -46,16 +46,33 @@ sill_bytes contents_metadata(const struct contents *contents)
     return blob != NULL ? (sill_bytes){blob->data, blob->size} : (sill_bytes){NULL, 0};
 }
 
+static bool make_room_for_bucket(sill_store *store, struct contents *contents)
+{
+    const size_t count = contents->bucket_count;
+    const size_t purged = count > 0 ? (size_t)(contents->buckets - contents->bucket_memory) : 0;
+    if (count > 0 && purged + count < contents->bucket_capacity) {
+        return true;
+    }
+    if (!ARRAY_RESERVE(store->heap, contents->bucket_memory, contents->bucket_capacity,
+                       count + count / 2 + 1)) {
+        return false;
+    }
+    contents->buckets = memmove(contents->bucket_memory, contents->bucket_memory + purged,
+                                count * ARRAY_ITEM_SIZE(contents->buckets));
+    return true;
+}
+
 static sill_status insert_bucket(sill_store *store, struct contents *contents, size_t index,
                                  int64_t number, struct bucket **bucket, sill_error *error)
 {
-    if (!ARRAY_RESERVE(store->heap, contents->buckets, contents->bucket_capacity,
-                       contents->bucket_count + 1) ||
+    if (!make_room_for_bucket(store, contents) ||
         (*bucket = heap_alloc(store->heap, sizeof **bucket)) == NULL) {
         return error_no_memory(error);
     }
     **bucket =
         (struct bucket){.times = schema_bucket_times(contents->schema, number), .number = number};
+    list_init(&(*bucket)->active_link);
+    list_init(&(*bucket)->changed_link);
     ARRAY_INSERT(contents->buckets, contents->bucket_count, index, *bucket);
     return SILL_OK;
 }
@@ -125,6 +142,8 @@ static void free_bucket(sill_store *store, struct bucket *bucket)
     if (bucket->charge.bytes > 0) {
         store_charge(store, &bucket->charge, MEMORY_ACTIVE, 0);
     }
+    list_remove(&bucket->active_link);
+    list_remove(&bucket->changed_link);
     hot_free(bucket->active);
     heap_free(store->heap, bucket, sizeof *bucket);
 }
@@ -138,7 +157,12 @@ void contents_remove_buckets(sill_store *store, struct contents *contents, size_
     for (size_t i = index; i < index + count; i++) {
         free_bucket(store, contents->buckets[i]);
     }
-    ARRAY_REMOVE(contents->buckets, contents->bucket_count, index, count);
+    if (index == 0) {
+        contents->buckets += count;
+        contents->bucket_count -= count;
+    } else {
+        ARRAY_REMOVE(contents->buckets, contents->bucket_count, index, count);
+    }
     contents->recent[0] = NULL;
     contents->recent[1] = NULL;
 }
@@ -161,14 +185,28 @@ sill_status bucket_push_layer(sill_store *store, struct bucket *bucket, struct l
     return SILL_OK;
 }
 
-sill_status bucket_freeze(sill_store *store, struct contents *contents, struct bucket *bucket,
-                          sill_error *error)
+sill_status bucket_activate(sill_store *store, struct contents *contents, struct bucket *bucket,
+                            sill_error *error)
 {
-    if (bucket_is_empty(bucket)) {
-        contents_remove_bucket(store, contents, bucket);
+    const struct schema *schema = contents->schema;
+    bucket->active = hot_new(store->heap, schema->order, schema->rule == SILL_RULE_APPEND,
+                             store->seed, contents->frozen_count);
+    if (bucket->active == NULL) {
+        return error_no_memory(error);
+    }
+    bucket->contents = contents;
+    list_move_last(&store->active_buckets, &bucket->active_link);
+    return SILL_OK;
+}
+
+sill_status bucket_freeze(sill_store *store, struct bucket *bucket, sill_error *error)
+{
+    if (bucket->active == NULL) {
         return SILL_OK;
     }
-    if (bucket->active == NULL) {
+    struct contents *contents = bucket->contents;
+    if (bucket_is_empty(bucket)) {
+        contents_remove_bucket(store, contents, bucket);
         return SILL_OK;
     }
     if (bucket->active->count == 0) { /* Its first write failed. */
@@ -189,7 +227,16 @@ sill_status bucket_freeze(sill_store *store, struct contents *contents, struct b
         }
     }
     bucket->active = NULL;
+    list_remove(&bucket->active_link);
     store_charge(store, &bucket->charge, MEMORY_ACTIVE, 0);
+    return SILL_OK;
+}
+
+sill_status buckets_freeze_all(sill_store *store, sill_error *error)
+{
+    LIST_EACH (link, &store->active_buckets) {
+        TRY(bucket_freeze(store, CONTAINER_OF(link, struct bucket, active_link), error));
+    }
     return SILL_OK;
 }
 

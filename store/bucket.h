@@ -8,6 +8,9 @@ struct floor;
 
 struct bucket {
     struct time_range times;
+    struct contents *contents; /* Set while there is an active table. */
+    struct list active_link;
+    struct list changed_link;
     struct hot *active;    /* NULL until the first write after a freeze. */
     struct layer **layers; /* Oldest first. */
     size_t layer_count;
@@ -29,6 +32,8 @@ struct contents {
     struct schema *schema;   /* NULL if the table does not exist. */
     struct bucket **buckets; /* By time. */
     size_t bucket_count;
+    struct bucket *
+        *bucket_memory; /* A purge moves `buckets` along in it, rather than every bucket. */
     size_t bucket_capacity;
     struct bucket *recent[2];
     int64_t horizon;
@@ -92,9 +97,20 @@ static inline bool bucket_is_empty(const struct bucket *bucket)
     return bucket->layer_count == 0 && (active == NULL || active->deletes == active->count);
 }
 
-/* Makes the active table a layer, and has it written. An empty bucket is removed instead. */
-sill_status bucket_freeze(sill_store *store, struct contents *contents, struct bucket *bucket,
-                          sill_error *error);
+sill_status bucket_activate(sill_store *store, struct contents *contents, struct bucket *bucket,
+                            sill_error *error);
+/* Makes the active table, if there is one, a layer, and has it written. An empty bucket is removed
+ * instead. */
+sill_status bucket_freeze(sill_store *store, struct bucket *bucket, sill_error *error);
+sill_status buckets_freeze_all(sill_store *store, sill_error *error);
+
+/* Has the next look for merges include the bucket. */
+static inline void bucket_note_change(sill_store *store, struct bucket *bucket)
+{
+    if (list_is_empty(&bucket->changed_link)) {
+        list_move_last(&store->changed_buckets, &bucket->changed_link);
+    }
+}
 
 /* Stored entries, with old versions and deletes; and the bytes of its runs. */
 uint64_t bucket_records(const struct bucket *bucket);

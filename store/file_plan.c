@@ -122,7 +122,12 @@ static sill_status plan_chosen(struct job *job, struct survey *survey, sill_erro
 
 sill_status file_plan(struct job *job, sill_error *error)
 {
-    struct survey survey = {.heap = &job->store->pool->work_heap};
+    sill_store *store = job->store;
+    if (store->file_plan_credit < store->layer_count) {
+        return SILL_OK;
+    }
+    store->file_plan_credit = 0;
+    struct survey survey = {.heap = &store->pool->work_heap};
     const sill_status status = plan_chosen(job, &survey, error);
     for (size_t i = 0; i < survey.count; i++) {
         survey.files[i]->mark = 0;

@@ -117,12 +117,24 @@ static inline void hot_prefetch_line(const struct hot *hot, uint64_t hash)
     prefetch(&hot->lines[hash & hot->line_mask]);
 }
 
-static inline void hot_prefetch_entry(const struct hot *hot, uint64_t hash)
+/* The entry that the hash most likely belongs to, or NULL. It reads only the line. */
+static inline struct entry *hot_guess(const struct hot *hot, uint64_t hash)
 {
     const struct line *line = &hot->lines[hash & hot->line_mask];
     const unsigned slots = line_match(line, hash_tag(hash));
-    if (slots != 0) {
-        entry_prefetch(hot_entry(hot, line->references[__builtin_ctz(slots)]));
+    return slots != 0 ? hot_entry(hot, line->references[__builtin_ctz(slots)]) : NULL;
+}
+
+/* Where the next item would go. */
+static inline void hot_prefetch_list_end(const struct hot *hot, struct entry *entry)
+{
+    if ((entry->shape & RECORD_HAS_ITEMS) != 0) {
+        const struct list_ends *ends = entry_place(entry);
+        struct list_chunk *chunk = arena_at(&hot->arena, ends->last);
+        prefetch(chunk);
+        prefetch_range(
+            list_chunk_items(chunk) + ends->last_size,
+            size_min(ends->last_capacity - ends->last_size, 2 * (size_t)CACHE_LINE_BYTES));
     }
 }
 

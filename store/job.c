@@ -114,6 +114,7 @@ static sill_status plan(struct job *job, unsigned options, sill_error *error)
     }
     if (job->task_count == 0 && (options & JOB_MERGE) != 0 && (retries || !store->merge_failed)) {
         job->merges = true;
+        store->file_plan_credit += retries ? store->layer_count : 0;
         TRY(merge_plan(job, error));
     }
     return SILL_OK;
@@ -147,6 +148,7 @@ static void install_merge(sill_store *store, struct task *task)
     }
     ARRAY_REMOVE(bucket->layers, bucket->layer_count, first, task->input_count);
     store->stats.merges++;
+    bucket_note_change(store, bucket);
     struct layer *output = task->output;
     if (task->run->entries > 0) {
         output->run = task->run;
@@ -169,6 +171,9 @@ static void free_task(const struct job *job, struct task *task)
     for (size_t i = 0; i < task->input_count; i++) {
         struct layer *layer = task->inputs[i];
         layer->busy = false;
+        if (layer->home != NULL) {
+            bucket_note_change(job->store, layer->home);
+        }
         if (layer->run == NULL) {
             layer_update(layer);
         }
@@ -220,6 +225,7 @@ sill_status job_run(sill_store *store, unsigned options, sill_error *error)
         store_lock(store);
         store->running_jobs--;
         store->ended_jobs++;
+        store->file_plan_credit += FILE_PLAN_CREDIT_PER_JOB;
         pthread_cond_broadcast(&store->job_ended);
     } else if (status == SILL_OK) {
         status = SILL_NOT_FOUND;

@@ -8,6 +8,7 @@ struct layer *layer_new(sill_store *store, struct schema *schema, int64_t bucket
                                 .schema = schema_retain(schema),
                                 .references = 1,
                                 .bucket_number = bucket_number};
+        store->layer_count++;
         list_init(&layer->link);
         list_init(&layer->cursor_link);
     }
@@ -28,6 +29,8 @@ void layer_release(struct layer *layer)
     layer_drop_memory(layer);
     layer_drop_cursor(layer);
     list_remove(&layer->link);
+    layer->store->layer_count--;
+    layer->store->file_plan_credit += FILE_PLAN_CREDIT_PER_RUN;
     layer->store->released_runs |= layer->run != NULL;
     run_free(layer->run);
     schema_release(layer->schema);

@@ -4,12 +4,17 @@
 #include "spill/run_cursor.h"
 #include "store/merge_plan.h"
 
+enum {
+    PROBES_AT_ONCE = 6
+};
+
 struct search {
     struct store_reader *reader;
     const sill_address *address;
     uint64_t hash;
     uint64_t filter_hash;
-    bool has_filter_hash;
+    size_t asked_level;                  /* The layers from here up have been asked. */
+    struct probe probes[PROBES_AT_ONCE]; /* By level, modulo their number. */
 
     /* What the layer at hand has. */
     struct record record;
@@ -28,19 +33,35 @@ static inline sill_status find_in_memory(struct search *search, const struct hot
     return SILL_OK;
 }
 
-static sill_status find_on_disk(struct search *search, struct layer *layer, sill_error *error)
+static sill_status ask_filters(struct search *search, const struct bucket *bucket, size_t level,
+                               sill_error *error)
+{
+    const sill_address *address = search->address;
+    search->filter_hash = filter_hash(bucket->layers[level]->schema->order, address);
+    search->asked_level = level + 1 - size_min(level + 1, PROBES_AT_ONCE);
+    for (size_t i = search->asked_level; i <= level; i++) {
+        const struct layer *layer = bucket->layers[i];
+        struct probe *probe = &search->probes[i % PROBES_AT_ONCE];
+        probe->file = NULL;
+        if (layer->hot == NULL && address->time >= layer->run->time_first &&
+            address->time <= layer->run->time_last) {
+            TRY(probe_ask(probe, layer->run, address, search->filter_hash, &search->reader->budget,
+                          error));
+        }
+    }
+    return SILL_OK;
+}
+
+static sill_status find_on_disk(struct search *search, const struct bucket *bucket, size_t level,
+                                sill_error *error)
 {
     struct store_reader *reader = search->reader;
-    if (search->address->time < layer->run->time_first ||
-        search->address->time > layer->run->time_last) {
-        return SILL_NOT_FOUND;
-    }
-    if (!search->has_filter_hash) {
-        search->filter_hash = filter_hash(layer->schema->order, search->address);
-        search->has_filter_hash = true;
+    struct layer *layer = bucket->layers[level];
+    if (level < search->asked_level) {
+        TRY(ask_filters(search, bucket, level, error));
     }
     sill_status status =
-        run_may_hold(layer->run, search->address, search->filter_hash, &reader->budget, error);
+        probe_hear(&search->probes[level % PROBES_AT_ONCE], search->filter_hash, error);
     if (status != SILL_OK) {
         return status;
     }
@@ -82,7 +103,7 @@ static inline sill_status find_in_layer(struct search *search, const struct buck
     }
     struct layer *layer = bucket->layers[level];
     return layer->hot != NULL ? find_in_memory(search, layer->hot)
-                              : find_on_disk(search, layer, error);
+                              : find_on_disk(search, bucket, level, error);
 }
 
 sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address *address,
@@ -92,7 +113,7 @@ sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address 
     search.reader = &table->store->reader;
     search.address = address;
     search.hash = hash;
-    search.has_filter_hash = false;
+    search.asked_level = SIZE_MAX;
     search.cursor = NULL;
     bool found = false;
     size_t level = bucket->layer_count + 1;

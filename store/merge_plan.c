@@ -135,12 +135,11 @@ static bool is_full(const struct job *job)
 
 sill_status merge_plan(struct job *job, sill_error *error)
 {
-    const sill_store *store = job->store;
-    for (size_t table = 0; table < store->table_count; table++) {
-        const struct contents *contents = &store->tables[table]->contents;
-        for (size_t i = 0; i < contents->bucket_count && !is_full(job); i++) {
-            TRY(plan_bucket(job, contents->buckets[i], error));
-        }
+    struct list *changed = &job->store->changed_buckets;
+    while (!list_is_empty(changed) && !is_full(job)) {
+        struct bucket *bucket = CONTAINER_OF(changed->next, struct bucket, changed_link);
+        TRY(plan_bucket(job, bucket, error));
+        list_remove(&bucket->changed_link);
     }
     return job->task_count == 0 ? file_plan(job, error) : SILL_OK;
 }
@@ -153,6 +152,7 @@ void merge_plan_note_probes(sill_table *table, struct bucket *bucket, uint64_t p
     if (before / PROBES_BETWEEN_LOOKS != bucket->probes / PROBES_BETWEEN_LOOKS &&
         !table->in_snapshot && !store_is_read_only(table->store) &&
         choose_tier(table->store, bucket, &choice)) {
+        bucket_note_change(table->store, bucket);
         store_schedule(table->store);
     }
 }
@@ -161,6 +161,7 @@ void merge_plan_note_purge(sill_table *table)
 {
     struct choice choice;
     if (choose_purged(table->contents.buckets[0], &choice)) {
+        bucket_note_change(table->store, table->contents.buckets[0]);
         store_schedule(table->store);
     }
 }

@@ -12,12 +12,14 @@ void store_reader_init(struct store_reader *reader, struct heap *heap, size_t al
         .field_end = buffer_on(heap),
         .seek_key = buffer_on(heap)};
     list_init(&reader->layers);
+    list_init(&reader->budget.shared_tables);
     merger_init(&reader->merger, &reader->budget);
 }
 
 void store_reader_clear(struct store_reader *reader)
 {
     store_reader_trim(reader, 0, NULL);
+    read_budget_drop_tables(&reader->budget);
     merger_free(&reader->merger);
     ARRAY_FREE(reader->budget.heap, reader->hot_cursors, reader->hot_cursor_capacity);
     reader->hot_cursors = NULL;

@@ -22,7 +22,7 @@ struct store_reader {
 };
 
 void store_reader_init(struct store_reader *reader, struct heap *heap, size_t allowed_bytes);
-/* Leaves it ready for use. Segment tables go with their runs. */
+/* Leaves it ready for use. */
 void store_reader_clear(struct store_reader *reader);
 
 static inline size_t store_reader_bytes(const struct store_reader *reader)

@@ -18,50 +18,19 @@ void reclaim_cached(sill_store *store, size_t bytes)
     }
 }
 
-void reclaim_readers(sill_store *store)
-{
-    store_reader_clear(&store->reader);
-    /* Only a layer that has lost its memory is read from its run. */
-    LIST_EACH (link, &store->disk_layers) {
-        run_drop_tables(CONTAINER_OF(link, struct layer, link)->run);
-    }
-}
-
-struct candidate {
-    struct contents *contents;
-    struct bucket *bucket;
-    size_t table_index;
-};
-
 /* What will be needed last comes first: buckets that the host is done with, then the latest, since
  * the oldest open window is the next to fire. */
 static int by_coldness(const void *a, const void *b)
 {
-    const struct candidate *left = a;
-    const struct candidate *right = b;
-    const bool left_done = left->bucket->times.last < left->contents->time_hint;
-    const bool right_done = right->bucket->times.last < right->contents->time_hint;
+    const struct bucket *left = *(struct bucket *const *)a;
+    const struct bucket *right = *(struct bucket *const *)b;
+    const bool left_done = left->times.last < left->contents->time_hint;
+    const bool right_done = right->times.last < right->contents->time_hint;
     if (left_done != right_done) {
         return left_done ? -1 : 1;
     }
-    const int by_time = COMPARE(right->bucket->times.last, left->bucket->times.last);
-    return by_time != 0 ? by_time : COMPARE(left->table_index, right->table_index);
-}
-
-/* Counts the buckets whose active tables have at least `least_bytes`, and lists them if asked. */
-static size_t list_candidates(sill_store *store, size_t least_bytes, struct candidate *candidates)
-{
-    size_t count = 0;
-    for (size_t table = 0; table < store->table_count; table++) {
-        struct contents *contents = &store->tables[table]->contents;
-        for (size_t i = 0; i < contents->bucket_count; i++) {
-            if (contents->buckets[i]->charge.bytes >= least_bytes && candidates != NULL) {
-                candidates[count] = (struct candidate){contents, contents->buckets[i], table};
-            }
-            count += contents->buckets[i]->charge.bytes >= least_bytes;
-        }
-    }
-    return count;
+    const int by_time = COMPARE(right->times.last, left->times.last);
+    return by_time != 0 ? by_time : COMPARE(right->charge.bytes, left->charge.bytes);
 }
 
 /* Freezes at least half of the store's active memory, but no bucket far smaller than the others:
@@ -69,24 +38,30 @@ static size_t list_candidates(sill_store *store, size_t least_bytes, struct cand
 static sill_status freeze_coldest(sill_store *store, sill_error *error)
 {
     const size_t active_bytes = store->member.bytes[MEMORY_ACTIVE];
-    const size_t capacity = list_candidates(store, 1, NULL);
-    if (capacity == 0) {
-        return SILL_OK;
+    size_t capacity = 0;
+    LIST_EACH (link, &store->active_buckets) {
+        capacity++;
     }
-    struct candidate *candidates =
-        heap_alloc(&store->pool->work_heap, capacity * sizeof *candidates);
-    if (candidates == NULL) {
-        return tables_freeze_all(store, error);
+    struct bucket **buckets =
+        heap_alloc(&store->pool->work_heap, capacity * ARRAY_ITEM_SIZE(buckets));
+    if (buckets == NULL) {
+        return buckets_freeze_all(store, error);
     }
-    const size_t count = list_candidates(store, active_bytes / capacity / 4 + 1, candidates);
-    qsort(candidates, count, sizeof *candidates, by_coldness);
+    size_t count = 0;
+    LIST_EACH (link, &store->active_buckets) {
+        struct bucket *bucket = CONTAINER_OF(link, struct bucket, active_link);
+        if (bucket->charge.bytes * capacity * 4 >= active_bytes) {
+            buckets[count++] = bucket;
+        }
+    }
+    qsort(buckets, count, ARRAY_ITEM_SIZE(buckets), by_coldness);
     sill_status status = SILL_OK;
     for (size_t i = 0;
          i < count && status == SILL_OK && store->member.bytes[MEMORY_ACTIVE] > active_bytes / 2;
          i++) {
-        status = bucket_freeze(store, candidates[i].contents, candidates[i].bucket, error);
+        status = bucket_freeze(store, buckets[i], error);
     }
-    ARRAY_FREE(&store->pool->work_heap, candidates, capacity);
+    ARRAY_FREE(&store->pool->work_heap, buckets, capacity);
     return status;
 }
 
@@ -102,7 +77,7 @@ static sill_status reclaim_from(sill_store *victim, enum memory_kind kind, size_
     if (kind == MEMORY_CACHED) {
         reclaim_cached(victim, bytes);
     } else if (kind == MEMORY_READERS) {
-        reclaim_readers(victim);
+        store_reader_clear(&victim->reader);
     } else {
         pool_note_spill(victim->pool);
         status = freeze_coldest(victim, error);

@@ -27,6 +27,5 @@ static inline sill_status reclaim_if_needed(sill_store *store, sill_error *error
 
 /* Under the store's lock. */
 void reclaim_cached(sill_store *store, size_t bytes);
-void reclaim_readers(sill_store *store);
 
 #endif

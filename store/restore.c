@@ -30,6 +30,7 @@ static sill_status load_bucket(sill_store *store, struct manifest *manifest,
     struct bucket *bucket = NULL;
     TRY(contents_get_bucket(store, contents, time, &bucket, error));
     bucket->entry_count = stored.entry_count;
+    bucket_note_change(store, bucket);
     for (size_t i = 0; i < stored.run_count; i++) {
         TRY(load_run(store, manifest, contents->schema, bucket, error));
     }

@@ -2,8 +2,6 @@
 
 #include "base/hash.h"
 
-__extension__ typedef __int128 int128;
-
 struct schema *schema_new(struct heap *heap, sill_table *owner, const struct manifest_table *table)
 {
     struct schema *schema = heap_alloc(heap, sizeof *schema + table->combiner_name.size + 1);
@@ -71,8 +69,7 @@ struct run_format schema_run_format(const struct schema *schema, int64_t number)
  * mostly read one by one, lists in long stretches. */
 size_t schema_block_bytes(const struct schema *schema)
 {
-    static const size_t sizes[] = {[SILL_RULE_REPLACE] = 2 * KIB,
-                                   [SILL_RULE_COMBINE] = 4 * KIB,
-                                   [SILL_RULE_APPEND] = 12 * KIB};
+    static const size_t sizes[] = {
+        [SILL_RULE_REPLACE] = KIB, [SILL_RULE_COMBINE] = 4 * KIB, [SILL_RULE_APPEND] = 12 * KIB};
     return sizes[schema->rule];
 }

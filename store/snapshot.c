@@ -15,7 +15,7 @@ sill_status snapshot_add_table(struct snapshot *snapshot, const sill_table *owne
 
 sill_status snapshot_take(sill_store *store, struct snapshot *snapshot, sill_error *error)
 {
-    TRY(tables_freeze_all(store, error));
+    TRY(buckets_freeze_all(store, error));
     for (size_t i = 0; i < store->table_count; i++) {
         const sill_table *table = store->tables[i];
         if (table->contents.schema != NULL) {

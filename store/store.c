@@ -131,6 +131,8 @@ static sill_store *store_new(sill_pool *pool, const char *directory, uint32_t fl
     list_init(&store->frozen_layers);
     list_init(&store->cached_layers);
     list_init(&store->disk_layers);
+    list_init(&store->active_buckets);
+    list_init(&store->changed_buckets);
     list_init(&store->views);
     list_init(&store->checkpoints);
     pool_join(pool, &store->member, store);
@@ -210,13 +212,13 @@ sill_status sill_store_spill(sill_store *store, sill_error *error)
 {
     REQUIRE_ARGUMENT(store, error);
     store_lock(store);
-    const sill_status status = tables_freeze_all(store, error);
+    const sill_status status = buckets_freeze_all(store, error);
     store_unlock(store);
     TRY(status);
     TRY(jobs_drain(store, JOB_SPILL | JOB_RETRY, error));
     store_lock(store);
     reclaim_cached(store, SIZE_MAX);
-    reclaim_readers(store);
+    store_reader_clear(&store->reader);
     store_unlock(store);
     return SILL_OK;
 }

@@ -21,6 +21,11 @@ struct charge {
     size_t bytes;
 };
 
+enum {
+    FILE_PLAN_CREDIT_PER_RUN = 8,
+    FILE_PLAN_CREDIT_PER_JOB = 1024
+};
+
 struct sill_store {
     sill_pool *pool;
     struct heap *heap;
@@ -44,6 +49,12 @@ struct sill_store {
     struct list frozen_layers; /* Every layer is in one of these three, oldest first. */
     struct list cached_layers;
     struct list disk_layers;
+    size_t layer_count;
+    struct list active_buckets;  /* Those with an active table. */
+    struct list changed_buckets; /* Those that may have a merge due. */
+    /* Looking for files to rewrite visits every layer, so it waits until jobs and dead runs have
+     * earned that much. */
+    size_t file_plan_credit;
     struct store_reader reader;
     struct charge reader_charge;
     bool released_runs; /* Since the lock was taken, so files may have died. */

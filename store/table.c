@@ -103,17 +103,6 @@ sill_status tables_get_handle(sill_store *store, sill_bytes name, sill_table **t
     return SILL_OK;
 }
 
-sill_status tables_freeze_all(sill_store *store, sill_error *error)
-{
-    for (size_t i = 0; i < store->table_count; i++) {
-        struct contents *contents = &store->tables[i]->contents;
-        for (size_t bucket = contents->bucket_count; bucket-- > 0;) {
-            TRY(bucket_freeze(store, contents, contents->buckets[bucket], error));
-        }
-    }
-    return SILL_OK;
-}
-
 void tables_free_all(sill_store *store)
 {
     for (size_t i = 0; i < store->table_count; i++) {

@@ -48,7 +48,7 @@ sill_status table_check_address(const sill_table *table, const sill_address *add
 /* Finds the handle of that name, or makes one whose table does not exist yet. */
 sill_status tables_get_handle(sill_store *store, sill_bytes name, sill_table **table,
                               sill_error *error);
-sill_status tables_freeze_all(sill_store *store, sill_error *error);
+
 void tables_free_all(sill_store *store);
 
 #endif

@@ -60,7 +60,7 @@ void upkeep_after_writes(sill_table *table, struct bucket *bucket)
     } else if (active == NULL) {
         return;
     } else if (arena_is_full(&active->arena) || deletes_half_of_disk(bucket)) {
-        (void)bucket_freeze(store, contents, bucket, NULL);
+        (void)bucket_freeze(store, bucket, NULL);
     } else if (active->arena.bytes >= SMALL_BYTES && is_half_garbage(bucket)) {
         compact(store, bucket);
     }
@@ -81,8 +81,9 @@ void upkeep_after_walk(sill_table *table, struct bucket *bucket, uint64_t dead_s
     bucket->dead_skipped = 0;
     if (bucket->layer_count == 0) {
         compact(store, bucket);
-    } else if (bucket_freeze(store, &table->contents, bucket, NULL) == SILL_OK) {
+    } else if (bucket_freeze(store, bucket, NULL) == SILL_OK) {
         bucket->wants_full_merge = true;
+        bucket_note_change(store, bucket);
         store_schedule(store);
     }
 }

@@ -62,8 +62,10 @@ static sill_status add_run(struct walk *walk, struct gathering *gathering, struc
         return SILL_OK;
     }
     if (gathering->one_key) {
-        const sill_status status =
-            run_may_hold(layer->run, &range->low, gathering->filter_hash, &reader->budget, error);
+        struct probe probe;
+        TRY(probe_ask(&probe, layer->run, &range->low, gathering->filter_hash, &reader->budget,
+                      error));
+        const sill_status status = probe_hear(&probe, gathering->filter_hash, error);
         if (status != SILL_OK) {
             return status;
         }
