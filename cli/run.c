@@ -77,8 +77,12 @@ static enum outcome compute(struct run *run)
     TRY(computed);
     TRY(flushed);
     TRY(saved);
+    if (run->settings->state == NULL) {
+        return SUCCESS;
+    }
+    TRY(state_clear(&run->state));
     run->progress.finished = 1;
-    return run->settings->state != NULL ? checkpointer_save(&run->checkpointer) : SUCCESS;
+    return checkpointer_save(&run->checkpointer);
 }
 
 static enum outcome summarise(const struct run *run)

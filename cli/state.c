@@ -99,6 +99,23 @@ enum outcome state_start(struct state *state, const struct settings *settings)
                       &error);
 }
 
+enum outcome state_clear(struct state *state)
+{
+    sill_windows_close(state->windows);
+    state->windows = NULL;
+    const sill_range everything = SILL_RANGE_ALL;
+    sill_error error = {0};
+    for (size_t i = 0;; i++) {
+        sill_table *table = NULL;
+        const sill_status status = sill_table_at(state->store, i, &table, &error);
+        if (status == SILL_NOT_FOUND) {
+            return SUCCESS;
+        }
+        TRY(outcome_of(status, &error));
+        TRY(outcome_of(sill_table_delete_range(table, &everything, &error), &error));
+    }
+}
+
 void state_close(struct state *state)
 {
     sill_windows_close(state->windows);

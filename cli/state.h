@@ -24,6 +24,10 @@ enum outcome state_open(struct state *state, const struct settings *settings);
 /* Rewinds if that was asked for, and opens the window operator. */
 enum outcome state_start(struct state *state, const struct settings *settings);
 
+/* For when every window has fired: closes the operator and empties its tables, since even one live
+ * entry could pin a large file that is otherwise dead. */
+enum outcome state_clear(struct state *state);
+
 /* Also removes a temporary folder. */
 void state_close(struct state *state);
 

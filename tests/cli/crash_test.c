@@ -57,7 +57,7 @@ static void crash_until_finished(const char *query, const char *state, const cha
     }
     ENDS(0, summary, ending);
     require_same_files("out.csv", "undisturbed.csv");
-    ck_assert_uint_lt(folder_size(state), 1 << 20);
+    ck_assert_uint_lt(folder_size(state), 64 << 10);
 }
 
 START_TEST(kills_leave_no_trace)
