@@ -55,7 +55,7 @@ static sill_outcome judge(struct ends ends, const struct frontier *frontier)
 
 static sill_status send(sill_windows *windows, sill_error *error)
 {
-    return batch_send(&windows->batch, windows->storage.accumulators, error);
+    return batch_send(&windows->batch, &windows->storage, error);
 }
 
 static sill_status merge_into_each_window(sill_windows *windows, const sill_event *event,

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "window/waiting.h"
 
 enum {
     /* Firing merges a window's buckets, so they must be few. Disk comes back a bucket at a time,
@@ -36,6 +37,13 @@ sill_status open_part(sill_store *store, const char *name, const char *part,
     return sill_table_open(store, table_name, options, table, error);
 }
 
+sill_status purge_before(sill_table *table, int128 horizon, sill_error *error)
+{
+    TRY(sill_table_purge(table, time_clamp(horizon), error));
+    const sill_range the_rest = SILL_RANGE_ALL;
+    return horizon > INT64_MAX ? sill_table_delete_range(table, &the_rest, error) : SILL_OK;
+}
+
 static int64_t bucket_span(const struct storage *storage, int64_t wanted)
 {
     const struct grid *grid = storage->grid;
@@ -45,9 +53,10 @@ static int64_t bucket_span(const struct storage *storage, int64_t wanted)
     if (!storage_has_several_slices(storage)) {
         return (int64_t)time_max(grid->slide, wanted);
     }
-    /* Slices must be key-major to be folded, and every firing walks the whole of their buckets. */
+    /* Slices must be key-major to be folded, and every firing walks the whole of their buckets.
+     * A span above the size is therefore left to the waiting table. */
     const int128 usual = time_max(grid->slide, grid->size / BUCKETS_PER_WINDOW);
-    return (int64_t)time_max(usual, time_min(wanted, grid->size));
+    return (int64_t)(wanted > grid->size ? usual : time_max(usual, wanted));
 }
 
 sill_status storage_open(struct storage *storage, sill_store *store, const char *name,
@@ -72,7 +81,13 @@ sill_status storage_open(struct storage *storage, sill_store *store, const char 
     options.rule = SILL_RULE_COMBINE;
     options.combiner = &combiner;
     options.flags = storage->time_major ? SILL_TABLE_TIME_MAJOR : 0;
-    return open_part(store, name, "contents", &options, &storage->accumulators, error);
+    TRY(open_part(store, name, "contents", &options, &storage->accumulators, error));
+    if (!storage_has_several_slices(storage) || wanted_span <= grid->size) {
+        return SILL_OK;
+    }
+    options.flags = SILL_TABLE_TIME_MAJOR;
+    options.bucket_span = wanted_span;
+    return open_part(store, name, "waiting", &options, &storage->waiting, error);
 }
 
 void storage_close(struct storage *storage)
@@ -80,6 +95,17 @@ void storage_close(struct storage *storage)
     if (storage->accumulators != NULL) {
         sill_table_unbind(storage->accumulators);
     }
+    if (storage->waiting != NULL) {
+        sill_table_unbind(storage->waiting);
+    }
+}
+
+sill_status storage_merge(const struct storage *storage, sill_op *ops, size_t count,
+                          sill_error *error)
+{
+    return storage->waiting != NULL
+               ? waiting_merge(storage, ops, count, error)
+               : sill_table_apply(storage->accumulators, ops, count, NULL, error);
 }
 
 /* The lowest time at which this window, or any later one, keeps an accumulator. */
@@ -97,6 +123,9 @@ static sill_span exactly(sill_bytes bytes)
 static sill_status scan_window(const struct storage *storage, int128 end, sill_scan scan,
                                sill_buffer *token, sill_page *page, sill_error *error)
 {
+    if (storage->waiting != NULL) {
+        TRY(waiting_admit(storage, end, page, error));
+    }
     const struct window_place place = window_place(end);
     scan.range.time_first = first_time(storage, end);
     scan.range.time_last = scan.range.time_first;
@@ -170,30 +199,31 @@ sill_status storage_next_window(const struct storage *storage, int128 *end, sill
         return SILL_OK;
     }
     int64_t time = first_time(storage, following);
-    const sill_status status = storage->time_major
-                                   ? find_entry(storage->accumulators, &time, scratch, error)
-                                   : find_bucket(storage->accumulators, &time, error);
+    sill_status status = storage->time_major
+                             ? find_entry(storage->accumulators, &time, scratch, error)
+                             : find_bucket(storage->accumulators, &time, error);
     TRY(status);
     if (status == SILL_OK) {
         *end = time_max(following, grid_first_end_after(grid, time));
     }
+    if (storage->waiting != NULL && *end > following) {
+        time = first_time(storage, following);
+        status = find_entry(storage->waiting, &time, scratch, error);
+        TRY(status);
+        if (status == SILL_OK) {
+            *end = time_min(*end, time_max(following, grid_first_end_after(grid, time)));
+        }
+    }
     return SILL_OK;
-}
-
-static sill_status purge_all(sill_table *table, sill_error *error)
-{
-    TRY(sill_table_purge(table, INT64_MAX, error));
-    /* No horizon is past INT64_MAX itself. */
-    const sill_range everything = SILL_RANGE_ALL;
-    return sill_table_delete_range(table, &everything, error);
 }
 
 sill_status storage_release(const struct storage *storage, int128 first_kept, int128 first_unfired,
                             sill_error *error)
 {
     if (first_kept == GRID_NEVER) {
-        TRY(purge_all(storage->accumulators, error));
-        return purge_all(storage->pane_indexes, error);
+        TRY(storage->waiting != NULL ? purge_before(storage->waiting, GRID_NEVER, error) : SILL_OK);
+        TRY(purge_before(storage->accumulators, GRID_NEVER, error));
+        return purge_before(storage->pane_indexes, GRID_NEVER, error);
     }
     TRY(sill_table_purge(storage->accumulators, first_time(storage, first_kept), error));
     if (storage->grid->lateness > 0) {

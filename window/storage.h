@@ -1,6 +1,7 @@
 /* What the windows hold, and where it lies in the store.
  *
  *     NAME/contents  accumulators, by key and slice or by key and window
+ *     NAME/waiting   slices that no window has read yet, if there is one (window/waiting.h)
  *     NAME/panes     by key and window, the index of its latest late pane
  *
  * Windows share slices, so an event is stored once, at the time at which its slice starts. Firing
@@ -17,6 +18,7 @@ struct storage {
     bool per_window;
     bool time_major; /* A bucket holds many windows, which this order keeps apart. */
     sill_table *accumulators;
+    sill_table *waiting; /* May be NULL. */
     sill_table *pane_indexes;
 };
 
@@ -55,11 +57,18 @@ static inline bool storage_has_several_slices(const struct storage *storage)
 sill_status open_part(sill_store *store, const char *name, const char *part,
                       const sill_table_options *options, sill_table **table, sill_error *error);
 
+/* Like sill_table_purge(), but the horizon may lie past INT64_MAX. */
+sill_status purge_before(sill_table *table, int128 horizon, sill_error *error);
+
 sill_status storage_open(struct storage *storage, sill_store *store, const char *name,
                          const struct grid *grid, int64_t wanted_span,
                          const sill_aggregate *aggregate, sill_error *error);
 /* Returns once the store has let go of the aggregate. */
 void storage_close(struct storage *storage);
+
+/* Runs merges into slices or windows. It overwrites `ops`. */
+sill_status storage_merge(const struct storage *storage, sill_op *ops, size_t count,
+                          sill_error *error);
 
 /* Fills `page` with the next of a window's accumulators, by group, key and time. */
 sill_status storage_scan(const struct storage *storage, int128 end, uint32_t rows_max,

@@ -130,14 +130,17 @@ END_TEST
 START_TEST(many_open_windows_fit_the_budget)
 {
     const int64_t windows = TEST_SANITIZED ? 20000 : 200000;
-    struct job job = {
-        .options = {.kind = SILL_WINDOW_TUMBLING, .size = 1, .bucket_span = INT64_MAX},
-        .memory_bytes = MIB};
+    const int64_t overlap = _i;
+    struct job job = {.options = {.kind = SILL_WINDOW_SLIDING,
+                                  .size = overlap,
+                                  .slide = 1,
+                                  .bucket_span = INT64_MAX},
+                      .memory_bytes = MIB};
     job_start(&job);
     for (int64_t time = 0; time < windows; time++) {
         job_add(&job, &(sill_event){.input = {&one, sizeof one}, .time = time}, 1);
     }
-    ck_assert_uint_eq(job_advance(&job, SILL_TIME_END), (uint64_t)windows);
+    ck_assert_uint_eq(job_advance(&job, SILL_TIME_END), (uint64_t)(windows + overlap - 1));
 
     sill_pool_stats stats = SILL_POOL_STATS_INIT;
     OK(sill_pool_get_stats(job.pool, &stats, &test_error));
@@ -154,6 +157,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_long_slide_stores_an_event_once);
     tcase_add_test(tests, restored_windows_give_their_disk_back);
     tcase_add_test(tests, the_end_of_the_input_gives_all_disk_back);
-    tcase_add_test(tests, many_open_windows_fit_the_budget);
+    tcase_add_loop_test(tests, many_open_windows_fit_the_budget, 1, 3);
     return suite;
 }
