@@ -71,7 +71,9 @@ enum outcome state_open(struct state *state, const struct settings *settings)
  * are. Without a delay, nothing is freed before the end anyway. */
 static int64_t bucket_span_us(const struct query *query)
 {
-    enum { OPEN_BUCKETS = 100 };
+    enum {
+        OPEN_BUCKETS = 100
+    };
     return query->has_delay ? query->delay_us / OPEN_BUCKETS + query->lateness_us / OPEN_BUCKETS
                             : INT64_MAX;
 }

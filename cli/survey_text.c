@@ -45,7 +45,7 @@ static void add_metadata(struct text *out, struct slice metadata)
 static void add_time(struct page *page, int64_t time, int width)
 {
     struct text text = {0};
-    if (time == INT64_MIN) {
+    if (time <= -INT64_MAX) {
         text_add(&text, slice_of("the beginning"));
     } else if (page->has_calendar_times) {
         timestamp_add(&text, time);
@@ -71,6 +71,8 @@ static void add_table_heading(struct page *page, const struct table_survey *tabl
     }
     if (info->bucket_span == 0) {
         text_printf(out, ", untimed");
+    } else if (info->bucket_span == INT64_MAX) {
+        text_printf(out, ", buckets of unlimited span");
     } else if (page->has_calendar_times) {
         text_printf(out, ", buckets of %s", duration_label(info->bucket_span).string);
     } else {

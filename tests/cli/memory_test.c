@@ -14,6 +14,7 @@ static const struct {
     {1, "--window global --temp-dir ."},
     {16, "--window tumbling:1000d --state state --checkpoint-every 300000"},
     {1, "--window tumbling:1s --temp-dir ."},
+    {1, "--window sliding:20s/10s --temp-dir ."},
     {4, "--window sliding:8d/4d --delay 0 --lateness 1m --temp-dir ."},
 };
 
