@@ -9,6 +9,7 @@
 #include "sill/scan.h"
 #include "sill/store.h"
 #include "sill/table.h"
+#include "sill/timers.h"
 #include "sill/window.h"
 
 #endif
