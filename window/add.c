@@ -35,8 +35,7 @@ static sill_status check_event(const sill_windows *windows, const sill_event *ev
                          "an event is in group %" PRIu32 ", but the store has %" PRIu32,
                          event->group, windows->group_count);
     }
-    if (UNLIKELY(event->flags > SILL_EVENT_WATERMARK ||
-                 (event->reserved[0] | event->reserved[1]) != 0)) {
+    if (UNLIKELY(event->flags > SILL_EVENT_WATERMARK || event->window_count != 0)) {
         return error_set(error, SILL_INVALID, "an event has unknown flags or sets reserved fields");
     }
     return SILL_OK;

@@ -9,11 +9,6 @@ enum {
     ROWS_MAX = 4096,
 };
 
-static struct owner owner_of_row(const sill_row *row)
-{
-    return (struct owner){row->address.key, row->address.group};
-}
-
 static struct owner owner_of_fold(const struct fold *fold)
 {
     return (struct owner){bytes_of(&fold->key), fold->group};

@@ -114,11 +114,6 @@ static int64_t first_time(const struct storage *storage, int128 end)
     return storage->per_window ? window_place(end).time : grid_start(storage->grid, end);
 }
 
-static sill_span exactly(sill_bytes bytes)
-{
-    return (sill_span){.from = bytes, .to = bytes, .end = SILL_SPAN_THROUGH};
-}
-
 /* Narrows `scan` to the window, and runs it. */
 static sill_status scan_window(const struct storage *storage, int128 end, sill_scan scan,
                                sill_buffer *token, sill_page *page, sill_error *error)
@@ -130,7 +125,7 @@ static sill_status scan_window(const struct storage *storage, int128 end, sill_s
     scan.range.time_first = first_time(storage, end);
     scan.range.time_last = scan.range.time_first;
     if (storage->per_window) {
-        scan.range.field = exactly((sill_bytes){place.field, place.field_size});
+        scan.range.field = span_of((sill_bytes){place.field, place.field_size});
     } else if (storage_has_several_slices(storage)) {
         scan.range.time_last = place.time;
         scan.flags = SILL_SCAN_ACROSS_BUCKETS;
@@ -152,9 +147,7 @@ sill_status storage_scan_key(const struct storage *storage, int128 end, struct o
 {
     sill_scan scan = SILL_SCAN_INIT;
     scan.rows_max = rows_max;
-    scan.range.group_first = owner.group;
-    scan.range.group_last = owner.group;
-    scan.range.key = exactly(owner.key);
+    scan.range = range_of_owner(owner);
     return scan_window(storage, end, scan, token, page, error);
 }
 

@@ -12,6 +12,7 @@
 
 #include "sill/scan.h"
 #include "window/grid.h"
+#include "window/owner.h"
 
 struct storage {
     const struct grid *grid;
@@ -20,12 +21,6 @@ struct storage {
     sill_table *accumulators;
     sill_table *waiting; /* May be NULL. */
     sill_table *pane_indexes;
-};
-
-/* A key in its group. */
-struct owner {
-    sill_bytes key;
-    uint32_t group;
 };
 
 /* Where something about one window is kept: at the window's last time. Windows that end past

@@ -9,9 +9,9 @@
  *     }
  *
  * A window is [start, end), both cut to what int64_t holds. It fires on time once the watermark
- * reaches its end, and expires once the watermark reaches end + lateness. Between the two, each
- * event for it fires it again for that key. The panes and their order depend on the events and
- * watermarks alone: not on the budget, on batch or page sizes, or on restores.
+ * reaches its end, and expires once the watermark reaches end + lateness. Triggers fire it for a
+ * key before the first, and between the two. The panes and their order depend on the events,
+ * watermarks and clock readings alone: not on the budget, on batch or page sizes, or on restores.
  *
  * All of the operator's state is in the store. A checkpoint begun between two calls holds it, in
  * the middle of a firing too, and an open handle follows sill_store_restore(). A call that fails,
@@ -36,14 +36,44 @@ typedef enum sill_window_kind {
     SILL_WINDOW_GLOBAL = 0,   /* One window that holds every time. */
     SILL_WINDOW_TUMBLING = 1, /* `size` long, each starting where the last one ends. */
     SILL_WINDOW_SLIDING = 2,  /* `size` long, one starting every `slide`, which may be longer. */
+    SILL_WINDOW_SESSION = 3, /* [time, time + gap) for each event; a key's merge if they overlap. */
+    SILL_WINDOW_GIVEN = 4,   /* Each event lists its own, such as the days of a calendar. */
 } sill_window_kind;
+
+typedef struct sill_window {
+    int64_t start;
+    int64_t end;
+} sill_window;
+
+/* When a key's window fires for the events that have come since its last pane: as soon as any of
+ * the conditions that are not 0 holds. Both durations are on the host's clock. */
+typedef struct sill_trigger {
+    uint64_t count; /* There are this many of them. */
+    int64_t delay;  /* The first of them came more than this long ago. */
+    int64_t period; /* The clock has reached a multiple of this since the first of them came. */
+} sill_trigger;
+
+typedef enum sill_mode {
+    SILL_MODE_ACCUMULATING = 0, /* A pane covers all of the key's events in the window so far. */
+    SILL_MODE_DISCARDING = 1,   /* It covers those since the last pane. */
+    SILL_MODE_RETRACTING = 2,   /* It accumulates, and follows retractions of what it replaces. */
+} sill_mode;
+
+/* Sessions that touch merge too, as in Flink, Kafka Streams and Spark. Beam keeps them apart. */
+#define SILL_SESSIONS_MERGE_TOUCHING 0x1U
+/* Drop an event whose own [time, time + gap) has expired, as Beam does, even if it would join a
+ * session that has not. */
+#define SILL_SESSIONS_LATE_BEFORE_MERGE 0x2U
+/* Put SILL_PANE_MERGED and SILL_PANE_EXPIRED notices among the panes, for a host that keeps state
+ * of its own under the ids of sessions. */
+#define SILL_SESSIONS_NOTICES 0x4U
 
 /* Times are in the host's unit. Leave what the kind does not use at 0. */
 typedef struct sill_windows_options {
     uint32_t struct_size;
     uint32_t flags;
     uint32_t kind; /* A sill_window_kind. */
-    uint32_t reserved;
+    uint32_t mode; /* A sill_mode. */
     int64_t size;
     int64_t slide;
     int64_t offset; /* A time at which a window starts. */
@@ -54,8 +84,19 @@ typedef struct sill_windows_options {
      * windows may be open at once, set it to about a hundredth of the time that they cover, or to
      * INT64_MAX if the watermark waits for the end of the input. It never changes the panes. */
     int64_t bucket_span;
+    int64_t gap;        /* The silence that ends a session. */
+    sill_trigger early; /* Until the watermark reaches the end. All zeros never fires. */
+    /* From then on. All zeros fires for every event. Events that are still waiting for it when
+     * their window expires get a last pane. */
+    sill_trigger late;
 } sill_windows_options;
-#define SILL_WINDOWS_OPTIONS_INIT {sizeof(sill_windows_options), 0, 0, 0, 0, 0, 0, 0, NULL, 0}
+#define SILL_WINDOWS_OPTIONS_INIT                                                 \
+    {                                                                             \
+        sizeof(sill_windows_options), 0, 0, 0, 0, 0, 0, 0, NULL, 0, 0, {0, 0, 0}, \
+        {                                                                         \
+            0, 0, 0                                                               \
+        }                                                                         \
+    }
 
 /* Opens the operator called `name`, and makes it if there is none. It owns the tables whose names
  * start with `name` and a slash. One that exists with other options gives SILL_INVALID and a
@@ -70,20 +111,29 @@ typedef enum sill_outcome {
     SILL_OUTCOME_COUNTED = 0,     /* In all of its windows. */
     SILL_OUTCOME_PARTLY_LATE = 1, /* In some; the others had expired. */
     SILL_OUTCOME_LATE = 2,        /* Dropped: all of its windows had expired. */
-    SILL_OUTCOME_NO_WINDOW = 3,   /* Dropped: it falls in a gap between sliding windows. */
+    SILL_OUTCOME_NO_WINDOW = 3,   /* Dropped: it lies between sliding windows, or lists none. */
 } sill_outcome;
 
 /* After this event, whatever its outcome, advance to `watermark`. A batch of such events gives the
  * same panes as adding, advancing and firing for each in turn. */
 #define SILL_EVENT_WATERMARK 0x1U
+/* This event and the next are one bundle, even across calls: an operator with a trigger by count
+ * fires only after a bundle's last event. Any advance, of the watermark or the clock, ends one. */
+#define SILL_EVENT_BUNDLED 0x2U
 
 typedef struct sill_event {
     sill_bytes key;
     sill_bytes input; /* For the aggregate. */
     int64_t time;
-    int64_t watermark;   /* With SILL_EVENT_WATERMARK. */
-    int64_t reserved[2]; /* Zeros. */
-    uint32_t group;      /* Below the store's group count, and always the same for a key. */
+    int64_t watermark; /* With SILL_EVENT_WATERMARK. */
+    /* For SILL_WINDOW_GIVEN, else none. Each must hold `time`, and come after the one before it by
+     * end and then by start. */
+    const sill_window *windows;
+    size_t window_count;
+    /* Out: the id of the session that counted it. A key never has two sessions with one id. The id
+     * stays as its session grows, and when two merge, the earlier one's stays. */
+    int64_t session;
+    uint32_t group; /* Below the store's group count, and always the same for a key. */
     uint16_t flags;
     uint16_t outcome; /* Out: a sill_outcome. */
 } sill_event;
@@ -92,9 +142,9 @@ typedef struct sill_event {
  * `taken` to their number. It takes none until sill_windows_fire() has run to its end, so fire
  * after every call. Give it 64 or more events at a time.
  *
- * An event with a wrong key, group or flags, or an input that the aggregate cannot read, gives
- * SILL_INVALID or SILL_LIMIT. It is events[*taken], it has changed nothing, and those before it
- * were taken. */
+ * An event with a wrong key, group, flags or windows, or an input that the aggregate cannot read,
+ * gives SILL_INVALID or SILL_LIMIT. It is events[*taken], it has changed nothing, and those before
+ * it were taken. */
 SILL_API sill_status sill_windows_add(sill_windows *windows, sill_event *events, size_t count,
                                       size_t *taken, sill_error *error);
 
@@ -102,20 +152,37 @@ SILL_API sill_status sill_windows_add(sill_windows *windows, sill_event *events,
 SILL_API sill_status sill_windows_advance(sill_windows *windows, int64_t watermark,
                                           sill_error *error);
 
+/* Sets the clock that triggers by delay and period read: processing time, in any unit. It starts
+ * at 0, so set it before the first event. A time below the present one leaves it as it is. */
+SILL_API sill_status sill_windows_advance_clock(sill_windows *windows, int64_t clock,
+                                                sill_error *error);
+
 typedef enum sill_timing {
-    SILL_TIMING_ON_TIME = 0, /* Fired by the watermark, for a key that had events by then. */
-    SILL_TIMING_LATE = 1,    /* Fired by an event that came after that. */
+    SILL_TIMING_ON_TIME = 0, /* By the watermark, for a key that had events by then, new or not. */
+    SILL_TIMING_LATE = 1,    /* For events that came after that. */
+    SILL_TIMING_EARLY = 2,   /* Before it. */
 } sill_timing;
+
+/* Takes back an earlier pane, whose bounds, result, timing and index it repeats. */
+#define SILL_PANE_RETRACTION 0x1U
+/* Notices, which have no result, timing or index. The session has become a part of the session
+ * `merged_into`, which lies before it; or it has expired, and no more will be heard of it. */
+#define SILL_PANE_MERGED 0x2U
+#define SILL_PANE_EXPIRED 0x4U
 
 typedef struct sill_pane {
     sill_bytes key;
-    sill_bytes result; /* Of all the key's events in the window so far. Aligned to 8 bytes. */
+    sill_bytes result; /* Aligned to 8 bytes. */
     int64_t start;
     int64_t end;
-    uint64_t index; /* How many panes this key and window have had before. */
+    /* How many panes this key and window have had before, retractions aside. A session whose
+     * bounds change is a new window. */
+    uint64_t index;
+    int64_t session;     /* Its id, if the window is a session. */
+    int64_t merged_into; /* With SILL_PANE_MERGED. */
     uint32_t group;
     uint16_t timing; /* A sill_timing. */
-    uint16_t flags;  /* None yet. */
+    uint16_t flags;
 } sill_pane;
 
 /* Owned by the caller. Start from all zeros, reuse it, and end with sill_pane_page_free(). Its
@@ -132,9 +199,10 @@ typedef struct sill_pane_page {
 SILL_API void sill_pane_page_free(sill_pane_page *page);
 
 /* Fills `page` with the next panes that are due: at most `panes_max` (0 for 4,096), and often
- * fewer. They come by window end, then by group and key bytes. Each is handed out once, so store
- * or send it before the next checkpoint. Expired windows are purged once they have fired.
- * On failure the page is empty. */
+ * fewer. First come those that events fired, by window end; then the watermark's, by the time of
+ * the end or expiry that it reached; then the clock's, by the time at which they fell due. Ties go
+ * by group, key bytes and start. Each is handed out once, so store or send it before the next
+ * checkpoint. Expired windows are purged once they have fired. On failure the page is empty. */
 SILL_API sill_status sill_windows_fire(sill_windows *windows, uint32_t panes_max,
                                        sill_pane_page *page, sill_error *error);
 
@@ -142,8 +210,13 @@ typedef struct sill_windows_info {
     uint32_t struct_size;
     uint32_t firing;   /* 1 if panes may be due; else 0. */
     int64_t watermark; /* INT64_MIN at first. */
+    int64_t clock;
+    int64_t next_alarm; /* The clock fires nothing before this. INT64_MAX if no trigger waits. */
 } sill_windows_info;
-#define SILL_WINDOWS_INFO_INIT {sizeof(sill_windows_info), 0, 0}
+#define SILL_WINDOWS_INFO_INIT                \
+    {                                         \
+        sizeof(sill_windows_info), 0, 0, 0, 0 \
+    }
 
 SILL_API sill_status sill_windows_get_info(sill_windows *windows, sill_windows_info *info,
                                            sill_error *error);

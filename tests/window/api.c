@@ -112,7 +112,7 @@ START_TEST(a_refused_event_leaves_the_others_counted)
     wrong[1].key.data = NULL;
     wrong[2].group = 1;
     wrong[3].flags = 0x80;
-    wrong[4].reserved[1] = 1;
+    wrong[4].window_count = 1;
     wrong[5].input = text("short");
     for (size_t i = 0; i < 6; i++) {
         sill_event events[] = {event_at(1), wrong[i], event_at(1)};
