@@ -1,0 +1,128 @@
+/* Setting and deleting timers. A batch goes in rounds: look up each timer that the round names,
+ * play its ops in memory, and write only the timers that came out different. */
+#include "base/hash.h"
+#include "window/buffers.h"
+#include "window/timers.h"
+
+enum {
+    SLOT_COUNT = 4 * TIMER_ROUND_MAX
+};
+
+struct round {
+    size_t count;
+    struct timer_change changes[TIMER_ROUND_MAX]; /* One for each timer, however many its ops. */
+    struct timer_change *change_of_op[TIMER_ROUND_MAX];
+    uint8_t slots[SLOT_COUNT]; /* A hash table of indexes into `changes`, plus 1. */
+};
+
+static bool same_timer(const sill_address *a, const sill_address *b)
+{
+    return a->group == b->group && bytes_equal(a->key, b->key) && bytes_equal(a->field, b->field);
+}
+
+static struct timer_change *include_timer(struct round *round, const sill_address *address)
+{
+    size_t slot = hash_bytes(address->key, hash_bytes(address->field, 0)) % SLOT_COUNT;
+    for (; round->slots[slot] != 0; slot = (slot + 1) % SLOT_COUNT) {
+        struct timer_change *change = &round->changes[round->slots[slot] - 1];
+        if (same_timer(&change->address, address)) {
+            return change;
+        }
+    }
+    struct timer_change *change = &round->changes[round->count++];
+    round->slots[slot] = (uint8_t)round->count;
+    *change = (struct timer_change){.address = *address};
+    return change;
+}
+
+static sill_status gather(struct round *round, const sill_timer_op *ops, size_t count,
+                          sill_buffer *names, sill_error *error)
+{
+    size_t names_size = 0;
+    for (size_t i = 0; i < count; i++) {
+        names_size += TIMER_WINDOW_SIZE + ops[i].timer.id.size;
+    }
+    TRY(reserve_more(names, names_size, error));
+
+    round->count = 0;
+    memset(round->slots, 0, sizeof round->slots);
+    uint8_t *name = names->data;
+    for (size_t i = 0; i < count; i++) {
+        const sill_address address = timer_address(&ops[i].timer, name);
+        name += address.field.size;
+        round->change_of_op[i] = include_timer(round, &address);
+    }
+    return SILL_OK;
+}
+
+static sill_status look_up(sill_timers *timers, struct round *round, sill_error *error)
+{
+    sill_op gets[TIMER_ROUND_MAX];
+    for (size_t i = 0; i < round->count; i++) {
+        gets[i] = (sill_op){.address = round->changes[i].address, .kind = SILL_OP_GET};
+    }
+    TRY(sill_table_apply(timers->index, gets, round->count, &timers->results, error));
+    for (size_t i = 0; i < round->count; i++) {
+        struct timer_change *change = &round->changes[i];
+        if (gets[i].status == SILL_OK) {
+            TRY(alarm_read(gets[i].result, &change->from, error));
+            change->to = change->from;
+        }
+    }
+    return SILL_OK;
+}
+
+/* An event timer that its window would not live to see is refused now. Left in the queue, it would
+ * fire or not according to the size of the watermark's steps. */
+static bool can_fire(const sill_timer *timer, int64_t lateness, int64_t horizon)
+{
+    const bool outlives_window = timer->clock == SILL_CLOCK_EVENT && timer->start < timer->end &&
+                                 timer->time > (int128)timer->end + lateness;
+    return !outlives_window && timer_index_time(timer) >= horizon;
+}
+
+static sill_status play(sill_timer_op *op, struct alarm *alarm, int64_t lateness, int64_t horizon)
+{
+    sill_timer *timer = &op->timer;
+    if (op->kind == SILL_TIMER_SET_IF_ABSENT && alarm->is_set) {
+        return SILL_EXISTS;
+    }
+    if (op->kind == SILL_TIMER_SET || op->kind == SILL_TIMER_SET_IF_ABSENT) {
+        *alarm =
+            (struct alarm){can_fire(timer, lateness, horizon), (uint8_t)timer->clock, timer->time};
+        return alarm->is_set ? SILL_OK : SILL_EXPIRED;
+    }
+    if (!alarm->is_set) {
+        return SILL_NOT_FOUND;
+    }
+    if (op->kind == SILL_TIMER_DELETE) {
+        alarm->is_set = false;
+    } else {
+        timer->clock = alarm->clock;
+        timer->time = alarm->time;
+    }
+    return SILL_OK;
+}
+
+static sill_status apply_round(sill_timers *timers, sill_timer_op *ops, size_t count,
+                               int64_t horizon, sill_error *error)
+{
+    struct round round;
+    TRY(gather(&round, ops, count, &timers->names, error));
+    TRY(look_up(timers, &round, error));
+    for (size_t i = 0; i < count; i++) {
+        ops[i].status = play(&ops[i], &round.change_of_op[i]->to, timers->lateness, horizon);
+    }
+    return timers_write(timers, round.changes, round.count, error);
+}
+
+sill_status timers_apply(sill_timers *timers, sill_timer_op *ops, size_t count, sill_error *error)
+{
+    int64_t horizon;
+    TRY(timers_horizon(timers, &horizon, error));
+    for (size_t done = 0; done < count; done += TIMER_ROUND_MAX) {
+        TRY(apply_round(timers, ops + done, size_min(count - done, TIMER_ROUND_MAX), horizon,
+                        error));
+    }
+    return SILL_OK;
+}
