@@ -19,8 +19,11 @@ struct adapter {
     void (*scan)(void *store, int64_t window, struct digest *digest);
     /* Drops the oldest window. */
     void (*purge)(void *store, int64_t window);
-    /* Returns once the state could be restored after a crash, and older checkpoints are dropped. */
-    void (*checkpoint)(void *store, int64_t id);
+    /* The part of a checkpoint that must stop the stream. */
+    void (*begin_checkpoint)(void *store, int64_t id);
+    /* Returns once the state could be restored after a crash, and older checkpoints are dropped.
+     * It may run on another thread, beside all other calls but a begin and the close. */
+    void (*finish_checkpoint)(void *store, int64_t id);
     /* Waits for the background work that is under way or due. */
     void (*drain)(void *store);
     void (*close)(void *store);

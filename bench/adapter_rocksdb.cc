@@ -116,7 +116,8 @@ class Store
         families_.erase(window);
     }
 
-    /* As Flink does it: a flush, and hard links to the live files. */
+    /* A flush, and hard links to the live files. Flink stops the stream for all of this, to cut it
+     * at an exact place. Here RocksDB is spared that, and its checkpoint may hold later events. */
     void checkpoint(int64_t id)
     {
         rocksdb::Checkpoint *created = nullptr;
@@ -224,7 +225,8 @@ constexpr adapter adapter_rocksdb = {
                digest *out) { as_store(store).read(*batch, out); },
     .scan = [](void *store, int64_t window, digest *out) { as_store(store).scan(window, out); },
     .purge = [](void *store, int64_t window) { as_store(store).purge(window); },
-    .checkpoint = [](void *store, int64_t id) { as_store(store).checkpoint(id); },
+    .begin_checkpoint = [](void *, int64_t) {},
+    .finish_checkpoint = [](void *store, int64_t id) { as_store(store).checkpoint(id); },
     .drain = [](void *store) { as_store(store).drain(); },
     .close = [](void *store) { delete &as_store(store); },
 };

@@ -11,6 +11,7 @@ struct state {
     sill_pool *pool;
     sill_store *store;
     sill_table *table;
+    sill_checkpoint *begun;
     sill_error error;
     sill_buffer results;
     sill_page page;
@@ -153,11 +154,21 @@ static void purge_window(void *store, int64_t window)
     check(state, sill_table_purge(state->table, horizon, &state->error));
 }
 
-static void checkpoint(void *store, int64_t id)
+static void begin_checkpoint(void *store, int64_t id)
 {
     struct state *state = store;
-    check(state, sill_store_checkpoint(state->store, id, (sill_bytes){0}, &state->error));
-    check(state, sill_store_commit(state->store, id, &state->error));
+    check(state,
+          sill_checkpoint_begin(state->store, id, (sill_bytes){0}, &state->begun, &state->error));
+}
+
+static void finish_checkpoint(void *store, int64_t id)
+{
+    const struct state *state = store;
+    sill_error error; /* Its own, since the stream goes on. */
+    if (sill_checkpoint_finish(state->begun, NULL, &error) != SILL_OK ||
+        sill_store_commit(state->store, id, &error) != SILL_OK) {
+        bench_fail("%s: %s", state->workload->name, error.message);
+    }
 }
 
 static void drain(void *store)
@@ -184,7 +195,8 @@ const struct adapter adapter_sill = {
     .read = read_batch,
     .scan = scan_window,
     .purge = purge_window,
-    .checkpoint = checkpoint,
+    .begin_checkpoint = begin_checkpoint,
+    .finish_checkpoint = finish_checkpoint,
     .drain = drain,
     .close = close_store,
 };

@@ -27,6 +27,7 @@ struct cell {
     struct expectation expectation;
     const struct adapter *store;
     bool evicted;
+    bool blocking_checkpoints;
     size_t runs;
     double figures[FIGURE_COUNT][RUNS_MAX]; /* Each in ascending order. */
 };

@@ -1,6 +1,9 @@
 #include "driver.h"
 
 #include "directory.h"
+#include "fail.h"
+
+#include <pthread.h>
 
 struct driver {
     const struct job *job;
@@ -8,6 +11,8 @@ struct driver {
     void *store;
     size_t oldest_window; /* The start of the next one to fire. */
     int64_t checkpoint_id;
+    bool finishing;
+    pthread_t finisher;
     struct outcome outcome;
 };
 
@@ -18,14 +23,42 @@ static void evict_if_asked(const struct driver *driver)
     }
 }
 
-/* Returns how long it took. */
+static void *finish_checkpoint(void *argument)
+{
+    const struct driver *driver = argument;
+    driver->job->adapter->finish_checkpoint(driver->store, driver->checkpoint_id);
+    evict_if_asked(driver);
+    return NULL;
+}
+
+static void await_checkpoint(struct driver *driver)
+{
+    if (driver->finishing) {
+        pthread_join(driver->finisher, NULL);
+        driver->finishing = false;
+    }
+}
+
+/* One at a time, as in an engine. Returns for how long it stopped the stream. */
 static uint64_t checkpoint(struct driver *driver)
 {
     const uint64_t start_ns = meter_now_ns();
-    driver->job->adapter->checkpoint(driver->store, driver->checkpoint_id++);
-    const uint64_t elapsed_ns = meter_now_ns() - start_ns;
-    evict_if_asked(driver);
-    return elapsed_ns;
+    await_checkpoint(driver);
+    driver->job->adapter->begin_checkpoint(driver->store, ++driver->checkpoint_id);
+    if (pthread_create(&driver->finisher, NULL, finish_checkpoint, driver) != 0) {
+        bench_fail("cannot start a thread");
+    }
+    driver->finishing = true;
+    if (driver->job->blocking_checkpoints) {
+        await_checkpoint(driver);
+    }
+    return meter_now_ns() - start_ns;
+}
+
+static void drain(struct driver *driver)
+{
+    await_checkpoint(driver);
+    driver->job->adapter->drain(driver->store);
 }
 
 static void fire_oldest_window(struct driver *driver)
@@ -64,7 +97,7 @@ static void preload(struct driver *driver, const struct events *events)
         driver->job->adapter->write(driver->store, &batch);
     }
     (void)checkpoint(driver);
-    driver->job->adapter->drain(driver->store);
+    drain(driver);
 }
 
 static void play(struct driver *driver, const struct events *events)
@@ -86,7 +119,7 @@ static void play(struct driver *driver, const struct events *events)
             next_checkpoint += workload->checkpoint_events;
         }
     }
-    adapter->drain(driver->store);
+    drain(driver);
 }
 
 struct outcome driver_run(const struct job *job, const char *directory)

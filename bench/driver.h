@@ -14,6 +14,8 @@ struct job {
     const struct adapter *adapter;
     /* Drop the store's files from the page cache after each checkpoint and before each firing. */
     bool evict;
+    /* Stop the stream until each checkpoint is durable, rather than finish it on another thread. */
+    bool blocking_checkpoints;
 };
 
 struct outcome {
@@ -21,7 +23,7 @@ struct outcome {
     struct usage usage;     /* From the first event until the background work has drained. */
     uint64_t fire_ns;       /* Reading and purging windows, in all. */
     uint64_t fire_ns_max;   /* The slowest window. */
-    uint64_t checkpoint_ns; /* In all. */
+    uint64_t checkpoint_ns; /* For which checkpoints stopped the stream, in all. */
 };
 
 /* `directory` exists and is empty. */

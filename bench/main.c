@@ -42,11 +42,13 @@ static void measure(const struct options *options, const struct workload *worklo
             .expectation = expectation,
             .store = stores->adapters[i],
             .evicted = options->evict,
+            .blocking_checkpoints = options->blocking_checkpoints,
         };
     }
     for (size_t run = 1; run <= options->runs; run++) {
         for (size_t i = 0; i < stores->count; i++) {
-            const struct job job = {workload, &events, stores->adapters[i], options->evict};
+            const struct job job = {workload, &events, stores->adapters[i], options->evict,
+                                    options->blocking_checkpoints};
             const struct outcome outcome =
                 trial_run(&job, expectation.digest, options->isolation, options->directory);
             cell_add_run(&cells[i], &outcome);

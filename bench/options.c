@@ -20,6 +20,7 @@ static const char usage[] =
     "  --runs COUNT     runs of each workload on each store (default 3)\n"
     "  --quick          a quarter of the events, state and budget, and one run by default\n"
     "  --evict          drop the store's files from the page cache before it reads them\n"
+    "  --blocking       stop the stream until each checkpoint is durable\n"
     "  --seed NUMBER    for the events (default 1)\n"
     "  --directory DIR  where the stores keep their files (default $TMPDIR, or /var/tmp)\n"
     "  --json FILE      also write the results there\n"
@@ -28,12 +29,19 @@ static const char usage[] =
     "Workloads:\n";
 
 static const struct option long_options[] = {
-    {"only", required_argument, NULL, 'o'},  {"store", required_argument, NULL, 's'},
-    {"scale", required_argument, NULL, 'x'}, {"runs", required_argument, NULL, 'r'},
-    {"quick", no_argument, NULL, 'q'},       {"evict", no_argument, NULL, 'e'},
-    {"seed", required_argument, NULL, 'n'},  {"directory", required_argument, NULL, 'd'},
-    {"json", required_argument, NULL, 'j'},  {"in-process", no_argument, NULL, 'p'},
-    {"help", no_argument, NULL, 'h'},        {NULL, 0, NULL, 0},
+    {"only", required_argument, NULL, 'o'},
+    {"store", required_argument, NULL, 's'},
+    {"scale", required_argument, NULL, 'x'},
+    {"runs", required_argument, NULL, 'r'},
+    {"quick", no_argument, NULL, 'q'},
+    {"evict", no_argument, NULL, 'e'},
+    {"blocking", no_argument, NULL, 'b'},
+    {"seed", required_argument, NULL, 'n'},
+    {"directory", required_argument, NULL, 'd'},
+    {"json", required_argument, NULL, 'j'},
+    {"in-process", no_argument, NULL, 'p'},
+    {"help", no_argument, NULL, 'h'},
+    {NULL, 0, NULL, 0},
 };
 
 static void print_help(void)
@@ -83,6 +91,9 @@ static void set_option(struct options *options, int letter, const char *argument
         break;
     case 'e':
         options->evict = true;
+        break;
+    case 'b':
+        options->blocking_checkpoints = true;
         break;
     case 'n':
         options->seed = parse_whole_number("--seed", argument, 0, UINT32_MAX);

@@ -14,6 +14,7 @@ struct options {
     uint64_t seed;
     bool quick;
     bool evict;
+    bool blocking_checkpoints;
     enum isolation isolation;
 };
 

@@ -66,6 +66,9 @@ static void print_conditions(FILE *file, const struct cell *cells, size_t count)
     fprintf(file, "\nMedians of %zu run%s with a budget of %" PRIu64 " MiB. Spilled files %s.\n",
             cells->runs, cells->runs == 1 ? "" : "s", cells->workload.memory_bytes / MIB,
             cells->evicted ? "were evicted from the page cache" : "stayed in the page cache");
+    fprintf(file, "Checkpoints %s.\n",
+            cells->blocking_checkpoints ? "stopped the stream until they were durable"
+                                        : "finished on another thread");
     fputs("Versions:", file);
     for (size_t i = 0; i < count && (i == 0 || cells[i].store != cells->store); i++) {
         fprintf(file, "%s %s %s", i == 0 ? "" : ",", cells[i].store->name,
@@ -107,6 +110,8 @@ static void print_record(FILE *file, const struct cell *cell)
     fprintf(file, "    \"budget_bytes\": %" PRIu64 ",\n", cell->workload.memory_bytes);
     fprintf(file, "    \"state_bytes\": %" PRIu64 ",\n", cell->expectation.state_bytes);
     fprintf(file, "    \"evicted\": %s,\n", cell->evicted ? "true" : "false");
+    fprintf(file, "    \"blocking_checkpoints\": %s,\n",
+            cell->blocking_checkpoints ? "true" : "false");
     fprintf(file, "    \"digest\": \"%016" PRIx64 "\"\n  }", cell->expectation.digest.hash);
 }
 

@@ -202,6 +202,7 @@ static sill_status open_bucket(struct round *round, struct step *step, int64_t t
     }
     struct bucket *bucket = step->bucket;
     if (!bucket->written) {
+        store_reader_note_change(&store->reader, contents->schema, bucket->number);
         bucket->written = true;
         round->written[round->written_count++] = bucket;
     }

@@ -155,6 +155,7 @@ void contents_remove_buckets(sill_store *store, struct contents *contents, size_
         return;
     }
     for (size_t i = index; i < index + count; i++) {
+        store_reader_note_change(&store->reader, contents->schema, contents->buckets[i]->number);
         free_bucket(store, contents->buckets[i]);
     }
     if (index == 0) {
@@ -205,6 +206,7 @@ sill_status bucket_freeze(sill_store *store, struct bucket *bucket, sill_error *
         return SILL_OK;
     }
     struct contents *contents = bucket->contents;
+    store_reader_note_change(&store->reader, contents->schema, bucket->number);
     if (bucket_is_empty(bucket)) {
         contents_remove_bucket(store, contents, bucket);
         return SILL_OK;

@@ -43,14 +43,25 @@ static inline uint64_t shape_of(const sill_address *address)
            (uint64_t)address->group << 7;
 }
 
-static inline sill_address entry_address(const struct entry *entry)
+/* Field by field: a struct that is built and then copied stalls on its own stores. */
+ALWAYS_INLINE void entry_read_address(const struct entry *entry, sill_address *address)
 {
     const uint8_t *key = (const uint8_t *)(entry + 1);
-    const size_t key_size = entry->shape >> 43;
-    return (sill_address){.key = {key, key_size},
-                          .field = {key + key_size, (entry->shape >> 22) & 0x1FFFFF},
-                          .time = entry->time,
-                          .group = (uint32_t)(entry->shape >> 7) & 0x7FFF};
+    const uint64_t shape = entry->shape;
+    address->time = entry->time;
+    address->key.data = key;
+    address->key.size = shape >> 43;
+    address->field.data = key + (shape >> 43);
+    address->field.size = (shape >> 22) & 0x1FFFFF;
+    address->group = (uint32_t)(shape >> 7) & 0x7FFF;
+    address->reserved = 0;
+}
+
+ALWAYS_INLINE sill_address entry_address(const struct entry *entry)
+{
+    sill_address address;
+    entry_read_address(entry, &address);
+    return address;
 }
 
 static inline bool entry_is_at(const struct entry *entry, const sill_address *address)

@@ -67,7 +67,7 @@ static inline void show_entry(struct hot_cursor *cursor, size_t index, bool back
     prefetch_ahead(cursor, backward);
     struct entry *entry = entry_at(cursor, index);
     struct record *record = &cursor->base.record;
-    record->address = entry_address(entry);
+    entry_read_address(entry, &record->address);
     record->flags = entry->shape & (RECORD_RESETS | RECORD_HAS_VALUE | RECORD_HAS_ITEMS);
     record->first_item = 0;
     if ((record->flags & RECORD_HAS_ITEMS) != 0) {

@@ -56,6 +56,7 @@ void layer_update(struct layer *layer)
 
 void layer_drop_memory(struct layer *layer)
 {
+    store_reader_note_change(&layer->store->reader, layer->schema, layer->bucket_number);
     hot_free(layer->hot);
     layer->hot = NULL;
     layer_update(layer);

@@ -107,13 +107,19 @@ sill_status page_add_value(struct page_writer *writer, const struct walk *walk, 
     return add_row(writer->page, merger_address(walk->merger), value, 0, error);
 }
 
-sill_status page_add_items(struct page_writer *writer, const struct walk *walk, uint64_t first_item,
+sill_status page_add_items(struct page_writer *writer, struct walk *walk, uint64_t first_item,
                            sill_error *error)
 {
     const struct record *record = NULL;
-    uint64_t item = 0;
-    TRY(merger_seek_item(walk->merger, first_item, &record, &item, error));
-    for (;;) {
+    TRY(merger_seek_item(walk->merger, first_item, &record, &walk->first_item, error));
+    return page_add_more_items(writer, walk, first_item, error);
+}
+
+sill_status page_add_more_items(struct page_writer *writer, struct walk *walk, uint64_t first_item,
+                                sill_error *error)
+{
+    const struct record *record = &merger_reading(walk->merger)->record;
+    for (uint64_t item = walk->first_item;; walk->first_item = item) {
         struct reader items = reader_of(record->data);
         for (uint32_t left = record->count; left > 0; left--, item++) {
             const sill_bytes value = record_next_item(record, &items);

@@ -31,7 +31,10 @@ sill_status page_add_address(struct page_writer *writer, const struct walk *walk
 /* The walk's entry, as one value. */
 sill_status page_add_value(struct page_writer *writer, const struct walk *walk, sill_error *error);
 /* Its items from index `first_item`, until the page is full. */
-sill_status page_add_items(struct page_writer *writer, const struct walk *walk, uint64_t first_item,
+sill_status page_add_items(struct page_writer *writer, struct walk *walk, uint64_t first_item,
                            sill_error *error);
+/* The same for a resumed walk, from an item that is not before the record that it was reading. */
+sill_status page_add_more_items(struct page_writer *writer, struct walk *walk, uint64_t first_item,
+                                sill_error *error);
 
 #endif

@@ -31,6 +31,7 @@ static void *work(void *argument)
 {
     sill_pool *pool = argument;
     for (struct pool_member *member; (member = next_queued(pool)) != NULL;) {
+        file_set_reap(&member->store->files);
         (void)job_run(member->store, JOB_SPILL | JOB_MERGE, NULL);
         pool_end_visit(pool, member);
     }

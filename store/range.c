@@ -61,6 +61,12 @@ sill_status range_init(struct range *range, sill_table *table, const sill_range 
     return SILL_OK;
 }
 
+uint64_t range_hash(const struct range *range)
+{
+    const uint64_t kinds = range->ends[KEY] * 8U + range->ends[FIELD] * 2U + range->backward;
+    return address_hash(&range->high, address_hash(&range->low, kinds));
+}
+
 static inline int compare_component(enum component component, const sill_address *a,
                                     const sill_address *b)
 {

@@ -28,6 +28,7 @@ sill_status range_check(const sill_range *range, sill_error *error);
 sill_status range_init(struct range *range, sill_table *table, const sill_range *given,
                        bool backward, sill_error *error);
 
+uint64_t range_hash(const struct range *range);
 struct bound range_start(const struct range *range);
 
 /* Whether the first `depth` components each allow one value only. */

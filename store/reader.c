@@ -18,6 +18,7 @@ void store_reader_init(struct store_reader *reader, struct heap *heap, size_t al
 
 void store_reader_clear(struct store_reader *reader)
 {
+    store_reader_end_pause(reader);
     store_reader_trim(reader, 0, NULL);
     read_budget_drop_tables(&reader->budget);
     merger_free(&reader->merger);
@@ -34,6 +35,7 @@ void store_reader_clear(struct store_reader *reader)
 sill_status store_reader_cursor(struct store_reader *reader, struct layer *layer,
                                 struct cursor **cursor, sill_error *error)
 {
+    store_reader_end_pause(reader);
     if (layer->cursor == NULL) {
         layer->cursor = run_cursor_new(layer->run, &reader->budget);
         if (layer->cursor == NULL) {

@@ -8,11 +8,24 @@
 #include "store/hot_cursor.h"
 
 struct layer;
+struct schema;
+
+/* Where the last scan's page ended. While `table` is set, the merger is still there and nothing
+ * that it reads has changed, so the next page needs no seek. */
+struct pause {
+    const sill_table *table;
+    const struct schema *schema;
+    int64_t first_bucket; /* By number. */
+    int64_t last_bucket;
+    uint64_t range_hash;
+    uint64_t first_item; /* The index of the first item in the record that was being read. */
+};
 
 struct store_reader {
     struct read_budget budget;
     struct list layers; /* Those that have a cursor, the longest unused first. */
     struct merger merger;
+    struct pause pause;
     struct hot_cursor *hot_cursors;
     size_t hot_cursor_capacity;
     struct fold folds[2];
@@ -31,6 +44,22 @@ static inline size_t store_reader_bytes(const struct store_reader *reader)
            reader->hot_cursor_capacity * sizeof(struct hot_cursor) +
            reader->folds[0].value.capacity + reader->folds[1].value.capacity +
            reader->key_end.capacity + reader->field_end.capacity + reader->seek_key.capacity;
+}
+
+static inline void store_reader_end_pause(struct store_reader *reader)
+{
+    reader->pause.table = NULL;
+}
+
+/* Before a bucket is written, frozen, compacted or freed, or one of its layers loses its memory. */
+static inline void store_reader_note_change(struct store_reader *reader,
+                                            const struct schema *schema, int64_t bucket_number)
+{
+    const struct pause *pause = &reader->pause;
+    if (pause->schema == schema && pause->first_bucket <= bucket_number &&
+        bucket_number <= pause->last_bucket) {
+        store_reader_end_pause(reader);
+    }
 }
 
 /* The cursor for a layer's run, which is then the one used last. */

@@ -60,36 +60,53 @@ static sill_status write_token(sill_buffer *token, const sill_row *row, bool giv
     return SILL_OK;
 }
 
-static inline sill_status add_entry(struct scanning *scanning, uint64_t first_item,
-                                    sill_error *error)
+static inline sill_status add_entry(struct scanning *scanning, sill_error *error)
 {
     if (scanning->gives_items) {
-        return page_add_items(&scanning->writer, &scanning->walk, first_item, error);
+        return page_add_items(&scanning->writer, &scanning->walk, 0, error);
     }
     return (scanning->flags & SILL_SCAN_ADDRESSES_ONLY) != 0
                ? page_add_address(&scanning->writer, &scanning->walk, error)
                : page_add_value(&scanning->writer, &scanning->walk, error);
 }
 
+/* Starts the walk after the token, and adds the rest of the list that the token lies in, if any. */
+static sill_status resume_walk(struct scanning *scanning, size_t first, size_t count,
+                               sill_error *error)
+{
+    struct walk *walk = &scanning->walk;
+    const struct place *resume = &scanning->resume;
+    const bool inside_list = scanning->gives_items && resume->next_item > 0;
+    if (walk_resume(walk, first, count, &resume->address) &&
+        (!inside_list || resume->next_item > walk->first_item)) {
+        TRY(inside_list ? page_add_more_items(&scanning->writer, walk, resume->next_item, error)
+                        : SILL_OK);
+    } else {
+        const struct bound from =
+            bound_beside(&resume->address, COMPONENT_COUNT, inside_list == walk->range.backward);
+        TRY(walk_start(walk, first, count, &from, error));
+        if (!walk_is_valid(walk) ||
+            !address_equal(merger_address(walk->merger), &resume->address)) {
+            return SILL_OK;
+        }
+        TRY(page_add_items(&scanning->writer, walk, resume->next_item, error));
+    }
+    return page_is_full(&scanning->writer) ? SILL_OK : walk_next(walk, error);
+}
+
 static sill_status scan_buckets(struct scanning *scanning, size_t first, size_t count, bool resumes,
                                 sill_error *error)
 {
     struct walk *walk = &scanning->walk;
-    const struct place *resume = &scanning->resume;
-    const bool inside_list = resumes && scanning->gives_items && resume->next_item > 0;
-    const struct bound from =
-        bound_beside(&resume->address, COMPONENT_COUNT, inside_list == walk->range.backward);
-    TRY(walk_start(walk, first, count, resumes ? &from : NULL, error));
-    uint64_t first_item = inside_list && walk_is_valid(walk) &&
-                                  address_equal(merger_address(walk->merger), &resume->address)
-                              ? resume->next_item
-                              : 0;
-    for (; walk_is_valid(walk); first_item = 0) {
-        TRY(add_entry(scanning, first_item, error));
-        if (page_is_full(&scanning->writer)) {
-            break;
-        }
-        TRY(walk_next(walk, error));
+    TRY(resumes ? resume_walk(scanning, first, count, error)
+                : walk_start(walk, first, count, NULL, error));
+    while (walk_is_valid(walk) && !page_is_full(&scanning->writer)) {
+        TRY(add_entry(scanning, error));
+        TRY(page_is_full(&scanning->writer) ? SILL_OK : walk_next(walk, error));
+    }
+    if (walk_is_valid(walk)) {
+        walk->first_item = scanning->gives_items ? walk->first_item : UINT64_MAX;
+        walk_pause(walk);
     }
     walk->entries = size_max(walk->entries, scanning->writer.page->count);
     walk_end(walk);

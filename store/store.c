@@ -62,6 +62,15 @@ void store_schedule(sill_store *store)
     }
 }
 
+void store_reap_soon(sill_store *store)
+{
+    if (store->pool->worker_count == 0) {
+        file_set_reap(&store->files);
+    } else if (store->files.has_dead) {
+        store_schedule(store);
+    }
+}
+
 sill_status store_explain(const sill_store *store, uint64_t token, sill_status status,
                           sill_error *error)
 {

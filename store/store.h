@@ -79,7 +79,9 @@ static inline void store_lock(sill_store *store)
 
 void store_charge(sill_store *store, struct charge *charge, enum memory_kind kind, size_t bytes);
 
-/* Also deletes the files that died under the lock. */
+/* Has the files that died under the lock deleted, which takes milliseconds each. */
+void store_reap_soon(sill_store *store);
+
 static inline void store_unlock(sill_store *store)
 {
     const size_t reader_bytes = store_reader_bytes(&store->reader);
@@ -89,8 +91,8 @@ static inline void store_unlock(sill_store *store)
     const bool reaps = store->released_runs;
     store->released_runs = false;
     pthread_mutex_unlock(&store->mutex);
-    if (reaps) {
-        file_set_reap(&store->files);
+    if (UNLIKELY(reaps)) {
+        store_reap_soon(store);
     }
 }
 

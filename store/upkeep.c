@@ -24,6 +24,7 @@ static void compact(sill_store *store, struct bucket *bucket)
     }
     struct hot *compacted = hot_compact(bucket->active, bucket->layer_count > 0);
     if (compacted != NULL) {
+        store_reader_note_change(&store->reader, bucket->contents->schema, bucket->number);
         hot_free(bucket->active);
         bucket->active = compacted;
         charge_active(store, bucket);

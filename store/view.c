@@ -69,5 +69,6 @@ void sill_view_close(sill_view *view)
         store_lock(store);
         free_view(view);
         store_unlock(store);
+        file_set_reap(&store->files);
     }
 }

@@ -113,8 +113,7 @@ static sill_status gather_cursors(struct walk *walk, struct bucket **buckets, si
     return SILL_OK;
 }
 
-sill_status walk_start(struct walk *walk, size_t first, size_t count, const struct bound *from,
-                       sill_error *error)
+static struct bucket **choose_buckets(struct walk *walk, size_t first, size_t count)
 {
     struct bucket **buckets = walk->table->contents.buckets + first;
     struct range *range = &walk->range;
@@ -126,8 +125,47 @@ sill_status walk_start(struct walk *walk, size_t first, size_t count, const stru
                            buckets[count - 1]->times.last > range->high.time;
     walk->judges = range->bounded[GROUP] || range->bounded[KEY] || range->bounded[TIME] ||
                    range->bounded[FIELD];
-    TRY(gather_cursors(walk, buckets, count, error));
-    const struct bound start = from != NULL ? *from : range_start(range);
+    return buckets;
+}
+
+static struct pause pause_of(const struct walk *walk)
+{
+    const struct contents *contents = &walk->table->contents;
+    struct bucket *const *buckets = contents->buckets + walk->first_bucket;
+    return (struct pause){walk->table,
+                          contents->schema,
+                          buckets[0]->number,
+                          buckets[walk->bucket_count - 1]->number,
+                          range_hash(&walk->range),
+                          walk->first_item};
+}
+
+void walk_pause(const struct walk *walk)
+{
+    walk->table->store->reader.pause = pause_of(walk);
+}
+
+bool walk_resume(struct walk *walk, size_t first, size_t count, const sill_address *address)
+{
+    struct store_reader *reader = &walk->table->store->reader;
+    const struct pause pause = reader->pause;
+    store_reader_end_pause(reader);
+    if (pause.table != walk->table) {
+        return false;
+    }
+    choose_buckets(walk, first, count);
+    walk->first_item = pause.first_item;
+    const struct pause wanted = pause_of(walk);
+    return memcmp(&pause, &wanted, sizeof pause) == 0 &&
+           address_equal(merger_address(walk->merger), address);
+}
+
+sill_status walk_start(struct walk *walk, size_t first, size_t count, const struct bound *from,
+                       sill_error *error)
+{
+    store_reader_end_pause(&walk->table->store->reader);
+    TRY(gather_cursors(walk, choose_buckets(walk, first, count), count, error));
+    const struct bound start = from != NULL ? *from : range_start(&walk->range);
     TRY(merger_seek(walk->merger, &start, error));
     return walk_settle(walk, error);
 }

@@ -12,6 +12,7 @@ struct walk {
     bool judges;           /* False if every entry of the buckets is in the range. */
     size_t first_bucket;
     size_t bucket_count;
+    uint64_t first_item; /* In a list, the index of the first item of the record being read. */
     uint64_t entries;
     uint64_t dead_skipped;
 };
@@ -22,6 +23,11 @@ sill_status walk_init(struct walk *walk, sill_table *table, const sill_range *ra
 /* Walks `count` buckets from index `first`, merged, from `from` or, for NULL, the range's start. */
 sill_status walk_start(struct walk *walk, size_t first, size_t count, const struct bound *from,
                        sill_error *error);
+
+/* Lets a later call go on from the current entry, if nothing disturbs it. Before walk_end(). */
+void walk_pause(const struct walk *walk);
+/* In place of a start: true if the same walk was paused at `address`, and is there again. */
+bool walk_resume(struct walk *walk, size_t first, size_t count, const sill_address *address);
 
 static inline bool walk_is_valid(const struct walk *walk)
 {
