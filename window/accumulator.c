@@ -49,6 +49,19 @@ static sill_status create(const sill_aggregate *aggregate, sill_buffer *to, size
     }
 }
 
+sill_status accumulator_create(const sill_aggregate *aggregate, sill_buffer *accumulator,
+                               sill_error *error)
+{
+    size_t size = 0;
+    accumulator->size = 0;
+    TRY(reserve_more(accumulator, 1, error));
+    if (aggregate->create != NULL) {
+        TRY(create(aggregate, accumulator, &size, error));
+    }
+    accumulator->size = size;
+    return SILL_OK;
+}
+
 sill_status accumulator_append(const sill_aggregate *aggregate, const sill_event *event,
                                sill_buffer *to, sill_error *error)
 {
@@ -82,6 +95,24 @@ sill_status accumulator_merge(const sill_aggregate *aggregate, sill_buffer *accu
         }
         TRY(make_room(accumulator, 0, size, "a stored accumulator", error));
     }
+}
+
+sill_status accumulator_fold(const sill_aggregate *aggregate, sill_table *table,
+                             const sill_scan *scan, sill_buffer *token, sill_page *rows,
+                             sill_buffer *accumulator, sill_error *error)
+{
+    bool first = true;
+    token->size = 0;
+    do {
+        TRY(sill_table_scan(table, scan, token, rows, error));
+        for (size_t i = 0; i < rows->count; i++, first = false) {
+            const sill_bytes row = rows->rows[i].value;
+            TRY(first ? assign_bytes(accumulator, row, error)
+                      : accumulator_merge(aggregate, accumulator, row, error));
+        }
+    } while (rows->more);
+    token->size = 0;
+    return first ? accumulator_create(aggregate, accumulator, error) : SILL_OK;
 }
 
 sill_status accumulator_extract(const sill_aggregate *aggregate, sill_bytes accumulator,

@@ -4,12 +4,26 @@
 #include "base/options.h"
 #include "window/accumulator.h"
 #include "window/late.h"
+#include "window/sessions.h"
 
-/* What the watermark means for each window. It changes far less often than the watermark does. */
+enum {
+    EVENT_FLAGS = SILL_EVENT_WATERMARK | SILL_EVENT_BUNDLED
+};
+
+/* What the watermark means for the grid's windows. It changes far less often than the watermark. */
 struct frontier {
     int128 first_unexpired;
     int128 first_unreached;
     int64_t valid_before; /* The lowest watermark that may change either. */
+};
+
+/* One call's work. */
+struct intake {
+    sill_windows *windows;
+    struct frontier frontier;
+    sill_event *event;
+    size_t value_offset; /* Of the event's accumulator in the batch. */
+    sill_status refusal;
 };
 
 static struct frontier frontier_at(const struct grid *grid, int64_t watermark)
@@ -19,6 +33,37 @@ static struct frontier frontier_at(const struct grid *grid, int64_t watermark)
     const int128 next_expiry =
         grid->lateness == SILL_TIME_END ? GRID_NEVER : unexpired + grid->lateness;
     return (struct frontier){unexpired, unreached, time_clamp(time_min(next_expiry, unreached))};
+}
+
+static bool comes_after(sill_window window, sill_window before)
+{
+    return window.end != before.end ? window.end > before.end : window.start > before.start;
+}
+
+static sill_status check_listed_windows(const sill_windows *windows, const sill_event *event,
+                                        sill_error *error)
+{
+    if (windows->rules.kind != SILL_WINDOW_GIVEN) {
+        return error_set(error, SILL_INVALID, "an event lists windows without SILL_WINDOW_GIVEN");
+    }
+    if (event->windows == NULL) {
+        return error_set(error, SILL_INVALID, "an event's windows are NULL");
+    }
+    for (size_t i = 0; i < event->window_count; i++) {
+        const sill_window window = event->windows[i];
+        /* An end that was cut to INT64_MAX holds that time too. */
+        if (event->time < window.start || (event->time >= window.end && window.end < INT64_MAX)) {
+            return error_set(error, SILL_INVALID,
+                             "an event at %" PRId64 " is not in its window [%" PRId64 ", %" PRId64
+                             ")",
+                             event->time, window.start, window.end);
+        }
+        if (i > 0 && !comes_after(window, event->windows[i - 1])) {
+            return error_set(error, SILL_INVALID,
+                             "an event's windows must differ, and go by end and then by start");
+        }
+    }
+    return SILL_OK;
 }
 
 static sill_status check_event(const sill_windows *windows, const sill_event *event,
@@ -35,117 +80,217 @@ static sill_status check_event(const sill_windows *windows, const sill_event *ev
                          "an event is in group %" PRIu32 ", but the store has %" PRIu32,
                          event->group, windows->group_count);
     }
-    if (UNLIKELY(event->flags > SILL_EVENT_WATERMARK || event->window_count != 0)) {
-        return error_set(error, SILL_INVALID, "an event has unknown flags or sets reserved fields");
+    if (UNLIKELY(event->flags > EVENT_FLAGS)) {
+        return error_set(error, SILL_INVALID, "an event has unknown flags");
     }
-    return SILL_OK;
+    return UNLIKELY(event->window_count > 0) ? check_listed_windows(windows, event, error)
+                                             : SILL_OK;
 }
 
-static sill_outcome judge(struct ends ends, const struct frontier *frontier)
+/* For an event whose windows expire in order. */
+static sill_outcome judge(bool has_windows, bool first_is_open, bool last_is_open)
 {
-    if (ends.first > ends.last) {
+    if (!has_windows) {
         return SILL_OUTCOME_NO_WINDOW;
     }
-    if (ends.first >= frontier->first_unexpired) {
+    if (first_is_open) {
         return SILL_OUTCOME_COUNTED;
     }
-    return ends.last >= frontier->first_unexpired ? SILL_OUTCOME_PARTLY_LATE : SILL_OUTCOME_LATE;
+    return last_is_open ? SILL_OUTCOME_PARTLY_LATE : SILL_OUTCOME_LATE;
 }
 
 static sill_status send(sill_windows *windows, sill_error *error)
 {
-    return batch_send(&windows->batch, &windows->storage, error);
-}
-
-static sill_status merge_into_each_window(sill_windows *windows, const sill_event *event,
-                                          struct ends ends, size_t value_offset, sill_error *error)
-{
     struct batch *batch = &windows->batch;
-    for (int128 end = ends.first; end <= ends.last; end += windows->grid.slide) {
-        if (batch->count == BATCH_OPS_MAX) {
-            TRY(send(windows, error));
-        }
-        struct window_place *place = &batch->places[batch->count];
-        *place = window_place(end);
-        sill_address *address = batch_merge(batch, event, value_offset);
-        address->time = place->time;
-        address->field = (sill_bytes){place->field, place->field_size};
-    }
-    return SILL_OK;
-}
-
-/* Puts the accumulator at `value_offset` of the batch into the windows that have not expired. */
-static sill_status count_event(sill_windows *windows, const sill_event *event,
-                               struct placement placement, const struct frontier *frontier,
-                               size_t value_offset, sill_error *error)
-{
-    const struct ends open = {time_max(placement.ends.first, frontier->first_unexpired),
-                              placement.ends.last};
-    if (UNLIKELY(open.first < frontier->first_unreached)) {
-        const int128 last_reached = frontier->first_unreached - windows->grid.slide;
-        const struct ends fired = {open.first, time_min(open.last, last_reached)};
-        TRY(send(windows, error));
-        TRY(late_schedule(windows, (struct owner){event->key, event->group}, fired, error));
-    }
-    const int128 first_on_time = time_max(open.first, frontier->first_unreached);
-    if (first_on_time < windows->progress.next_end && first_on_time <= open.last) {
-        windows->progress.next_end = first_on_time;
-    }
-    if (windows->storage.per_window) {
-        return merge_into_each_window(windows, event, open, value_offset, error);
-    }
-    batch_merge(&windows->batch, event, value_offset)->time = placement.slice_start;
-    return SILL_OK;
-}
-
-static sill_status take_event(sill_windows *windows, sill_event *event,
-                              const struct frontier *frontier, sill_status *refusal,
-                              sill_error *error)
-{
-    *refusal = check_event(windows, event, error);
-    if (*refusal != SILL_OK) {
+    const size_t count = batch_seal(batch);
+    if (count == 0) {
         return SILL_OK;
     }
-    const struct placement placement = grid_place(&windows->grid, event->time);
-    const sill_outcome outcome = judge(placement.ends, frontier);
-    event->outcome = (uint16_t)outcome;
+    return windows->rules.needs_tracks
+               ? sill_table_apply(windows->tracker.contents, batch->ops, count, NULL, error)
+               : storage_merge(&windows->storage, batch->ops, count, error);
+}
+
+/* Gives the event its outcome and, if that counts it, puts its accumulator in the batch. Returns
+ * SILL_OK only then: for an event that is dropped or refused it returns SILL_EXPIRED. */
+ALWAYS_INLINE sill_status admit(struct intake *intake, sill_outcome outcome, sill_error *error)
+{
+    intake->event->outcome = (uint16_t)outcome;
     if (outcome == SILL_OUTCOME_LATE || outcome == SILL_OUTCOME_NO_WINDOW) {
-        return SILL_OK;
+        return SILL_EXPIRED;
     }
-
+    sill_windows *windows = intake->windows;
     struct batch *batch = &windows->batch;
     if (batch->count == BATCH_OPS_MAX || batch->values.size >= BATCH_BYTES_MAX) {
         TRY(send(windows, error));
         batch->values.size = 0;
     }
-    const size_t value_offset = batch->values.size;
-    *refusal = accumulator_append(&windows->aggregate, event, &batch->values, error);
-    if (*refusal != SILL_OK) {
+    intake->value_offset = batch->values.size;
+    intake->refusal = accumulator_append(&windows->aggregate, intake->event, &batch->values, error);
+    return intake->refusal == SILL_OK ? SILL_OK : SILL_EXPIRED;
+}
+
+static sill_status merge_at(struct intake *intake, struct window_place place, sill_error *error)
+{
+    struct batch *batch = &intake->windows->batch;
+    if (batch->count == BATCH_OPS_MAX) {
+        TRY(send(intake->windows, error));
+    }
+    struct window_place *kept = &batch->places[batch->count];
+    *kept = place;
+    sill_address *address = batch_merge(batch, intake->event, intake->value_offset);
+    address->time = kept->time;
+    address->field = (sill_bytes){kept->field, kept->field_size};
+    return SILL_OK;
+}
+
+static sill_status count_in_track(struct intake *intake, sill_window window, sill_error *error)
+{
+    struct tracker *tracker = &intake->windows->tracker;
+    const struct progress *progress = &intake->windows->progress;
+    TRY(tracker_select(tracker, owner_of_event(intake->event), error));
+    struct track before;
+    const sill_status status = tracker_load(tracker, window, &before, error);
+    TRY(status);
+    struct track track = before;
+    track_count_event(&track, tracker->rules, progress->watermark, progress->clock);
+    TRY(tracker_save(tracker, status == SILL_OK ? &before : NULL, &track, error));
+    return merge_at(intake, tracker_place(tracker, &track, 0), error);
+}
+
+static sill_status count_in_tracks(struct intake *intake, struct ends open, sill_error *error)
+{
+    const struct grid *grid = &intake->windows->grid;
+    for (int128 end = open.first; end <= open.last; end += grid->slide) {
+        TRY(count_in_track(intake, (sill_window){grid_start(grid, end), time_clamp(end)}, error));
+    }
+    return SILL_OK;
+}
+
+static sill_status count_in_slice(struct intake *intake, struct ends open, int64_t slice_start,
+                                  sill_error *error)
+{
+    sill_windows *windows = intake->windows;
+    const int128 first_unreached = intake->frontier.first_unreached;
+    if (UNLIKELY(open.first < first_unreached)) {
+        const int128 last_reached = first_unreached - windows->grid.slide;
+        const struct ends fired = {open.first, time_min(open.last, last_reached)};
+        TRY(send(windows, error));
+        TRY(late_schedule(windows, owner_of_event(intake->event), fired, error));
+    }
+    const int128 first_on_time = time_max(open.first, first_unreached);
+    if (first_on_time < windows->progress.next_end && first_on_time <= open.last) {
+        windows->progress.next_end = first_on_time;
+    }
+    if (!windows->storage.per_window) {
+        batch_merge(&windows->batch, intake->event, intake->value_offset)->time = slice_start;
         return SILL_OK;
     }
-    return count_event(windows, event, placement, frontier, value_offset, error);
+    for (int128 end = open.first; end <= open.last; end += windows->grid.slide) {
+        TRY(merge_at(intake, window_place(end), error));
+    }
+    return SILL_OK;
+}
+
+static sill_status take_on_grid(struct intake *intake, sill_error *error)
+{
+    const struct placement placement = grid_place(&intake->windows->grid, intake->event->time);
+    const struct ends all = placement.ends;
+    const int128 first_unexpired = intake->frontier.first_unexpired;
+    const sill_outcome outcome =
+        judge(all.first <= all.last, all.first >= first_unexpired, all.last >= first_unexpired);
+    const sill_status status = admit(intake, outcome, error);
+    if (status != SILL_OK) {
+        return status;
+    }
+    const struct ends open = {time_max(all.first, first_unexpired), all.last};
+    return intake->windows->rules.needs_tracks
+               ? count_in_tracks(intake, open, error)
+               : count_in_slice(intake, open, placement.slice_start, error);
+}
+
+static sill_status take_in_listed_windows(struct intake *intake, sill_error *error)
+{
+    const sill_windows *windows = intake->windows;
+    const sill_window *listed = intake->event->windows;
+    const size_t count = intake->event->window_count;
+    size_t open = 0;
+    while (open < count &&
+           windows->progress.watermark >= rules_expiry(&windows->rules, listed[open].end)) {
+        open++;
+    }
+    sill_status status = admit(intake, judge(count > 0, open == 0, open < count), error);
+    for (; status == SILL_OK && open < count; open++) {
+        status = count_in_track(intake, listed[open], error);
+    }
+    return status;
+}
+
+static sill_status take_in_session(struct intake *intake, sill_error *error)
+{
+    struct tracker *tracker = &intake->windows->tracker;
+    struct progress *progress = &intake->windows->progress;
+    struct neighbours neighbours;
+    TRY(sessions_find(tracker, intake->event, &neighbours, error));
+    const bool late = sessions_come_too_late(tracker->rules, &neighbours, progress->watermark);
+    const sill_status status =
+        admit(intake, late ? SILL_OUTCOME_LATE : SILL_OUTCOME_COUNTED, error);
+    if (status != SILL_OK) {
+        return status;
+    }
+    struct track session;
+    TRY(sessions_join(tracker, &neighbours, progress, &session, error));
+    intake->event->session = session.id;
+    return merge_at(intake, tracker_place(tracker, &session, session.last_part), error);
+}
+
+static sill_status take_event(struct intake *intake, sill_error *error)
+{
+    intake->refusal = check_event(intake->windows, intake->event, error);
+    if (intake->refusal != SILL_OK) {
+        return SILL_OK;
+    }
+    switch (intake->windows->rules.kind) {
+    case SILL_WINDOW_SESSION:
+        return take_in_session(intake, error);
+    case SILL_WINDOW_GIVEN:
+        return take_in_listed_windows(intake, error);
+    default:
+        return take_on_grid(intake, error);
+    }
+}
+
+static void follow_flags(struct intake *intake)
+{
+    sill_windows *windows = intake->windows;
+    struct progress *progress = &windows->progress;
+    const sill_event *event = intake->event;
+    progress->schedule.in_bundle =
+        event->flags == SILL_EVENT_BUNDLED && windows->rules.heeds_bundles;
+    if ((event->flags & SILL_EVENT_WATERMARK) != 0 && event->watermark > progress->watermark) {
+        progress->watermark = event->watermark;
+        if (event->watermark >= intake->frontier.valid_before) {
+            intake->frontier = frontier_at(&windows->grid, event->watermark);
+        }
+    }
 }
 
 sill_status windows_add(sill_windows *windows, sill_event *events, size_t count, size_t *taken,
                         sill_status *refusal, sill_error *error)
 {
-    struct progress *progress = &windows->progress;
-    struct frontier frontier = frontier_at(&windows->grid, progress->watermark);
+    struct intake intake = {.windows = windows,
+                            .frontier = frontier_at(&windows->grid, windows->progress.watermark)};
     windows->batch.count = 0;
     windows->batch.values.size = 0;
 
-    for (; *taken < count && !progress_is_firing(progress); ++*taken) {
-        sill_event *event = &events[*taken];
-        TRY(take_event(windows, event, &frontier, refusal, error));
-        if (*refusal != SILL_OK) {
+    for (; *taken < count && !windows_are_firing(windows); ++*taken) {
+        intake.event = &events[*taken];
+        TRY(take_event(&intake, error));
+        if (intake.refusal != SILL_OK) {
             break;
         }
-        if ((event->flags & SILL_EVENT_WATERMARK) != 0 && event->watermark > progress->watermark) {
-            progress->watermark = event->watermark;
-            if (event->watermark >= frontier.valid_before) {
-                frontier = frontier_at(&windows->grid, event->watermark);
-            }
-        }
+        follow_flags(&intake);
     }
+    *refusal = intake.refusal;
     return send(windows, error);
 }

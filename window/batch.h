@@ -33,16 +33,15 @@ static inline sill_address *batch_merge(struct batch *batch, const sill_event *e
     return &op->address;
 }
 
-/* Sends the merges, and keeps `values`. */
-static inline sill_status batch_send(struct batch *batch, const struct storage *storage,
-                                     sill_error *error)
+/* Empties the batch but for `values`, and returns how many of its ops are now ready to run. */
+static inline size_t batch_seal(struct batch *batch)
 {
     const size_t count = batch->count;
     batch->count = 0;
     for (size_t i = 0; i < count; i++) {
         batch->ops[i].value.data = (uint8_t *)batch->values.data + batch->value_offsets[i];
     }
-    return count > 0 ? storage_merge(storage, batch->ops, count, error) : SILL_OK;
+    return count;
 }
 
 #endif

@@ -13,15 +13,26 @@ static sill_status check_positive(const char *name, int64_t value, sill_error *e
     return SILL_OK;
 }
 
+static sill_status check_gridless(const char *what, const sill_windows_options *options,
+                                  sill_error *error)
+{
+    if (options->size != 0 || options->slide != 0 || options->offset != 0) {
+        return error_set(error, SILL_INVALID, "%s has no size, slide or offset; check the kind",
+                         what);
+    }
+    return SILL_OK;
+}
+
 static sill_status check_shape(const sill_windows_options *options, sill_error *error)
 {
     switch (options->kind) {
     case SILL_WINDOW_GLOBAL:
-        if (options->size != 0 || options->slide != 0 || options->offset != 0) {
-            return error_set(error, SILL_INVALID,
-                             "the global window has no size, slide or offset; set the kind");
-        }
-        return SILL_OK;
+        return check_gridless("the global window", options, error);
+    case SILL_WINDOW_GIVEN:
+        return check_gridless("a given window", options, error);
+    case SILL_WINDOW_SESSION:
+        TRY(check_gridless("a session", options, error));
+        return check_positive("gap", options->gap, error);
     case SILL_WINDOW_TUMBLING:
         if (options->slide != 0) {
             return error_set(error, SILL_INVALID, "tumbling windows have no slide");
@@ -38,12 +49,8 @@ static sill_status check_shape(const sill_windows_options *options, sill_error *
 sill_status grid_init(struct grid *grid, const sill_windows_options *options, sill_error *error)
 {
     TRY(check_shape(options, error));
-    if (options->lateness < 0) {
-        return error_set(error, SILL_INVALID, "the lateness must be at least 0, not %" PRId64,
-                         options->lateness);
-    }
     *grid = (struct grid){.lateness = options->lateness};
-    if (options->kind == SILL_WINDOW_GLOBAL) {
+    if (options->size == 0) {
         grid->size = grid->slide = (int128)1 << 64;
         return SILL_OK;
     }

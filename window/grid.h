@@ -34,7 +34,7 @@ struct placement {
     int64_t slice_start;
 };
 
-/* Checks the options that shape windows. */
+/* Checks the options that shape windows. Kinds that have no grid get the global window's. */
 sill_status grid_init(struct grid *grid, const sill_windows_options *options, sill_error *error);
 
 static inline int128 time_min(int128 a, int128 b)

@@ -1,6 +1,7 @@
 #include "window/late.h"
 
 #include "window/accumulator.h"
+#include "window/damage.h"
 #include "window/panes.h"
 
 /* Returns SILL_NOT_FOUND if the key has had no late event in this window. */
@@ -14,11 +15,7 @@ static sill_status read_index(sill_windows *windows, struct owner owner, int128 
     TRY(status);
     struct reader reader = reader_of(bytes_of(&windows->scratch));
     *index = status == SILL_OK ? read_varint(&reader) : 0;
-    if (reader.failed) {
-        return error_set(error, SILL_CORRUPT,
-                         "the index of a pane cannot be read; restore another checkpoint");
-    }
-    return status;
+    return reader.failed ? state_is_damaged("the index of a pane", error) : status;
 }
 
 static sill_status count_pane(sill_windows *windows, struct owner owner, int128 end,
@@ -30,8 +27,8 @@ static sill_status count_pane(sill_windows *windows, struct owner owner, int128 
     if (status == SILL_OK) {
         index++;
     } else {
-        TRY(storage_scan_key(&windows->storage, end, owner, 1, NULL, &windows->rows, error));
-        const bool fired_on_time = windows->rows.count > 0;
+        bool fired_on_time;
+        TRY(storage_has_key(&windows->storage, end, owner, &windows->rows, &fired_on_time, error));
         index = fired_on_time ? 1 : 0;
     }
     const struct window_place place = window_place(end);
@@ -48,33 +45,26 @@ sill_status late_schedule(sill_windows *windows, struct owner owner, struct ends
         TRY(count_pane(windows, owner, end, error));
     }
     windows->progress.late = ends;
-    windows->progress.late_group = owner.group;
-    return assign_bytes(&windows->progress.late_key, owner.key, error);
+    return progress_note_owner(&windows->progress, owner, error);
 }
 
 /* Leaves the key's accumulator for the whole window in `scratch`. */
 static sill_status fold_key(sill_windows *windows, struct owner owner, int128 end,
                             sill_error *error)
 {
+    sill_scan scan = SILL_SCAN_INIT;
+    scan.range = range_of_owner(owner);
+    struct window_place place;
+    TRY(storage_aim(&windows->storage, end, &scan, &place, &windows->rows, error));
     sill_buffer *token = &windows->progress.token; /* Idle: late panes come before any scan. */
-    const sill_page *rows = &windows->rows;
-    bool first = true;
-    do {
-        TRY(storage_scan_key(&windows->storage, end, owner, 0, token, &windows->rows, error));
-        for (size_t i = 0; i < rows->count; i++, first = false) {
-            const sill_bytes slice = rows->rows[i].value;
-            TRY(first ? assign_bytes(&windows->scratch, slice, error)
-                      : accumulator_merge(&windows->aggregate, &windows->scratch, slice, error));
-        }
-    } while (rows->more);
-    token->size = 0;
-    return SILL_OK;
+    return accumulator_fold(&windows->aggregate, windows->storage.accumulators, &scan, token,
+                            &windows->rows, &windows->scratch, error);
 }
 
 sill_status late_fire(sill_windows *windows, sill_pane_page *page, sill_error *error)
 {
     struct progress *progress = &windows->progress;
-    const struct owner owner = {bytes_of(&progress->late_key), progress->late_group};
+    const struct owner owner = progress_owner(progress);
     const int128 end = progress->late.first;
     progress->late.first += windows->grid.slide;
 

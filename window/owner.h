@@ -3,6 +3,7 @@
 #define WINDOW_OWNER_H
 
 #include "sill/scan.h"
+#include "sill/window.h"
 
 /* A key in its group. */
 struct owner {
@@ -13,6 +14,11 @@ struct owner {
 static inline struct owner owner_of_row(const sill_row *row)
 {
     return (struct owner){row->address.key, row->address.group};
+}
+
+static inline struct owner owner_of_event(const sill_event *event)
+{
+    return (struct owner){event->key, event->group};
 }
 
 /* The span of just these bytes. */

@@ -33,6 +33,12 @@ sill_status panes_append(sill_pane_page *page, sill_pane pane, const sill_aggreg
     return SILL_OK;
 }
 
+sill_status panes_append_notice(sill_pane_page *page, sill_pane notice, sill_error *error)
+{
+    static const sill_aggregate no_aggregate = SILL_AGGREGATE_INIT;
+    return panes_append(page, notice, &no_aggregate, (sill_bytes){0}, error);
+}
+
 void panes_seal(sill_pane_page *page, bool more)
 {
     sill_pane *panes = page->pane_memory.data;

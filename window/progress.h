@@ -1,7 +1,8 @@
-/* How far the operator has come: its watermark, and its place among the panes that are due.
+/* How far the operator has come: its watermark and clock, and its place among the panes that are
+ * due.
  *
  * Every call loads this from the store and saves it if it has changed, so a checkpoint between
- * calls holds it and a restore needs no notice. What it keeps true:
+ * calls holds it and a restore needs no notice. What it keeps true for slices:
  *
  *   1. No window before `next_end` still owes an on-time pane.
  *   2. No event is taken while panes are due. So everything in a window that fires on time came on
@@ -9,7 +10,9 @@
 #ifndef WINDOW_PROGRESS_H
 #define WINDOW_PROGRESS_H
 
-#include "window/grid.h"
+#include "window/buffers.h"
+#include "window/owner.h"
+#include "window/track.h"
 
 /* A key, and the accumulator of as many of its slices as have been read. */
 struct fold {
@@ -19,16 +22,34 @@ struct fold {
     sill_buffer accumulator;
 };
 
+struct merge_notice {
+    bool is_due;
+    sill_window window;
+    int64_t id;
+    int64_t into;
+};
+
+/* For windows with tracks, whose queues hold the rest. */
+struct schedule {
+    int128 next[CAUSES];   /* No entry of the cause's queue is earlier. GRID_NEVER: it is empty. */
+    uint32_t key_size_max; /* Bounds the memory that reading a queue takes. */
+    bool in_bundle;
+    struct merge_notice merge;
+};
+
 struct progress {
     int64_t watermark;
+    int64_t clock;
 
     int128 next_end;   /* The next window to fire on time, which may be empty; or GRID_NEVER. */
     sill_buffer token; /* How far the scan of that window has come. */
     struct fold fold;  /* The key in which the scan stopped. */
+    struct ends late;  /* The windows that the last event has yet to fire again. */
 
-    struct ends late; /* The windows that the last event has yet to fire again. */
-    uint32_t late_group;
-    sill_buffer late_key;
+    struct schedule schedule;
+
+    uint32_t event_group; /* Of the last event, while it has late panes or a notice due. */
+    sill_buffer event_key;
 
     sill_buffer loaded; /* As the store has it. */
     sill_buffer encoded;
@@ -39,10 +60,35 @@ static inline bool progress_has_late_panes(const struct progress *progress)
     return progress->late.first <= progress->late.last;
 }
 
-static inline bool progress_is_firing(const struct progress *progress)
+/* The latest time in a cause's queue that is due. */
+static inline int64_t progress_reach(const struct progress *progress, enum cause cause)
 {
-    return progress_has_late_panes(progress) ||
-           end_is_reached(progress->next_end, progress->watermark);
+    if (cause == CAUSE_COUNT) {
+        return INT64_MAX;
+    }
+    return cause == CAUSE_WATERMARK ? progress->watermark : progress->clock;
+}
+
+/* The first cause whose queue may have something due, or CAUSES. */
+static inline enum cause progress_due_cause(const struct progress *progress)
+{
+    enum cause cause = progress->schedule.in_bundle ? CAUSES : CAUSE_COUNT;
+    while (cause < CAUSES && progress->schedule.next[cause] > progress_reach(progress, cause)) {
+        cause++;
+    }
+    return cause;
+}
+
+static inline struct owner progress_owner(const struct progress *progress)
+{
+    return (struct owner){bytes_of(&progress->event_key), progress->event_group};
+}
+
+static inline sill_status progress_note_owner(struct progress *progress, struct owner owner,
+                                              sill_error *error)
+{
+    progress->event_group = owner.group;
+    return assign_bytes(&progress->event_key, owner.key, error);
 }
 
 sill_status progress_load(struct progress *progress, sill_table *table, sill_error *error);

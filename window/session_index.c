@@ -8,6 +8,7 @@
 #include "window/session_index.h"
 
 #include "window/buffers.h"
+#include "window/damage.h"
 
 enum {
     BODY_SIZE_MAX = 16 + SESSION_NOTE_SIZE_MAX,
@@ -39,8 +40,7 @@ static uint8_t *write_body(uint8_t *to, const struct session *session)
 
 static sill_status damaged(sill_error *error)
 {
-    return error_set(error, SILL_CORRUPT,
-                     "the index of sessions cannot be read; restore another checkpoint");
+    return state_is_damaged("the index of sessions", error);
 }
 
 static sill_status read_body(struct reader reader, int64_t start, struct session *session,

@@ -12,7 +12,7 @@
 #include "window/owner.h"
 
 enum {
-    SESSION_NOTE_SIZE_MAX = 64
+    SESSION_NOTE_SIZE_MAX = 72
 };
 
 /* The index reads only the bounds. The caller picks the id, and may keep a short note. */

@@ -37,6 +37,22 @@ sill_status open_part(sill_store *store, const char *name, const char *part,
     return sill_table_open(store, table_name, options, table, error);
 }
 
+sill_status open_accumulators(sill_store *store, const char *name, const char *part,
+                              sill_table_options options, const sill_aggregate *aggregate,
+                              sill_table **table, sill_error *error)
+{
+    sill_combiner combiner = SILL_COMBINER_INIT;
+    combiner.name = aggregate->name;
+    combiner.combine = aggregate->merge;
+    combiner.context = aggregate->context;
+    if ((aggregate->flags & SILL_AGGREGATE_THREAD_SAFE) != 0) {
+        combiner.flags = SILL_COMBINER_THREAD_SAFE;
+    }
+    options.rule = SILL_RULE_COMBINE;
+    options.combiner = &combiner;
+    return open_part(store, name, part, &options, table, error);
+}
+
 sill_status purge_before(sill_table *table, int128 horizon, sill_error *error)
 {
     TRY(sill_table_purge(table, time_clamp(horizon), error));
@@ -71,23 +87,15 @@ sill_status storage_open(struct storage *storage, sill_store *store, const char 
     storage->time_major = !storage_has_several_slices(storage) && options.bucket_span > grid->slide;
     TRY(open_part(store, name, "panes", &options, &storage->pane_indexes, error));
 
-    sill_combiner combiner = SILL_COMBINER_INIT;
-    combiner.name = aggregate->name;
-    combiner.combine = aggregate->merge;
-    combiner.context = aggregate->context;
-    if ((aggregate->flags & SILL_AGGREGATE_THREAD_SAFE) != 0) {
-        combiner.flags = SILL_COMBINER_THREAD_SAFE;
-    }
-    options.rule = SILL_RULE_COMBINE;
-    options.combiner = &combiner;
     options.flags = storage->time_major ? SILL_TABLE_TIME_MAJOR : 0;
-    TRY(open_part(store, name, "contents", &options, &storage->accumulators, error));
+    TRY(open_accumulators(store, name, "contents", options, aggregate, &storage->accumulators,
+                          error));
     if (!storage_has_several_slices(storage) || wanted_span <= grid->size) {
         return SILL_OK;
     }
     options.flags = SILL_TABLE_TIME_MAJOR;
     options.bucket_span = wanted_span;
-    return open_part(store, name, "waiting", &options, &storage->waiting, error);
+    return open_accumulators(store, name, "waiting", options, aggregate, &storage->waiting, error);
 }
 
 void storage_close(struct storage *storage)
@@ -114,23 +122,19 @@ static int64_t first_time(const struct storage *storage, int128 end)
     return storage->per_window ? window_place(end).time : grid_start(storage->grid, end);
 }
 
-/* Narrows `scan` to the window, and runs it. */
-static sill_status scan_window(const struct storage *storage, int128 end, sill_scan scan,
-                               sill_buffer *token, sill_page *page, sill_error *error)
+sill_status storage_aim(const struct storage *storage, int128 end, sill_scan *scan,
+                        struct window_place *place, sill_page *scratch, sill_error *error)
 {
-    if (storage->waiting != NULL) {
-        TRY(waiting_admit(storage, end, page, error));
-    }
-    const struct window_place place = window_place(end);
-    scan.range.time_first = first_time(storage, end);
-    scan.range.time_last = scan.range.time_first;
+    *place = window_place(end);
+    scan->range.time_first = first_time(storage, end);
+    scan->range.time_last = scan->range.time_first;
     if (storage->per_window) {
-        scan.range.field = span_of((sill_bytes){place.field, place.field_size});
+        scan->range.field = span_of((sill_bytes){place->field, place->field_size});
     } else if (storage_has_several_slices(storage)) {
-        scan.range.time_last = place.time;
-        scan.flags = SILL_SCAN_ACROSS_BUCKETS;
+        scan->range.time_last = place->time;
+        scan->flags = SILL_SCAN_ACROSS_BUCKETS;
     }
-    return sill_table_scan(storage->accumulators, &scan, token, page, error);
+    return storage->waiting != NULL ? waiting_admit(storage, end, scratch, error) : SILL_OK;
 }
 
 sill_status storage_scan(const struct storage *storage, int128 end, uint32_t rows_max,
@@ -138,17 +142,22 @@ sill_status storage_scan(const struct storage *storage, int128 end, uint32_t row
 {
     sill_scan scan = SILL_SCAN_INIT;
     scan.rows_max = rows_max;
-    return scan_window(storage, end, scan, token, page, error);
+    struct window_place place;
+    TRY(storage_aim(storage, end, &scan, &place, page, error));
+    return sill_table_scan(storage->accumulators, &scan, token, page, error);
 }
 
-sill_status storage_scan_key(const struct storage *storage, int128 end, struct owner owner,
-                             uint32_t rows_max, sill_buffer *token, sill_page *page,
-                             sill_error *error)
+sill_status storage_has_key(const struct storage *storage, int128 end, struct owner owner,
+                            sill_page *scratch, bool *found, sill_error *error)
 {
     sill_scan scan = SILL_SCAN_INIT;
-    scan.rows_max = rows_max;
+    scan.rows_max = 1;
     scan.range = range_of_owner(owner);
-    return scan_window(storage, end, scan, token, page, error);
+    struct window_place place;
+    TRY(storage_aim(storage, end, &scan, &place, scratch, error));
+    TRY(sill_table_scan(storage->accumulators, &scan, NULL, scratch, error));
+    *found = scratch->count > 0;
+    return SILL_OK;
 }
 
 /* Moves `*time` on to the earliest entry of a time-major table, or returns SILL_NOT_FOUND. */

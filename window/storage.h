@@ -1,4 +1,4 @@
-/* What the windows hold, and where it lies in the store.
+/* What windows without tracks hold, and where it lies in the store.
  *
  *     NAME/contents  accumulators, by key and slice or by key and window
  *     NAME/waiting   slices that no window has read yet, if there is one (window/waiting.h)
@@ -52,6 +52,11 @@ static inline bool storage_has_several_slices(const struct storage *storage)
 sill_status open_part(sill_store *store, const char *name, const char *part,
                       const sill_table_options *options, sill_table **table, sill_error *error);
 
+/* The same for a table in which the aggregate combines the entries. */
+sill_status open_accumulators(sill_store *store, const char *name, const char *part,
+                              sill_table_options options, const sill_aggregate *aggregate,
+                              sill_table **table, sill_error *error);
+
 /* Like sill_table_purge(), but the horizon may lie past INT64_MAX. */
 sill_status purge_before(sill_table *table, int128 horizon, sill_error *error);
 
@@ -68,10 +73,13 @@ sill_status storage_merge(const struct storage *storage, sill_op *ops, size_t co
 /* Fills `page` with the next of a window's accumulators, by group, key and time. */
 sill_status storage_scan(const struct storage *storage, int128 end, uint32_t rows_max,
                          sill_buffer *token, sill_page *page, sill_error *error);
-/* The same for one key. */
-sill_status storage_scan_key(const struct storage *storage, int128 end, struct owner owner,
-                             uint32_t rows_max, sill_buffer *token, sill_page *page,
-                             sill_error *error);
+/* Sets `found` if the key has any accumulator in the window. */
+sill_status storage_has_key(const struct storage *storage, int128 end, struct owner owner,
+                            sill_page *scratch, bool *found, sill_error *error);
+/* Narrows `scan` to a window's accumulators, which are then all in the contents. The scan borrows
+ * from `place`. */
+sill_status storage_aim(const struct storage *storage, int128 end, sill_scan *scan,
+                        struct window_place *place, sill_page *scratch, sill_error *error);
 
 /* Moves `*end` on to the next window that may hold something, or to GRID_NEVER. */
 sill_status storage_next_window(const struct storage *storage, int128 *end, sill_page *scratch,

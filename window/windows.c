@@ -9,16 +9,29 @@
 #include "window/panes.h"
 #include "window/settings.h"
 
+enum {
+    PANES_DEFAULT = 4096
+};
+
+static sill_status open_state(sill_windows *windows, sill_store *store, const char *name,
+                              int64_t bucket_span, sill_error *error)
+{
+    if (!windows->rules.needs_tracks) {
+        return storage_open(&windows->storage, store, name, &windows->grid, bucket_span,
+                            &windows->aggregate, error);
+    }
+    windows->tracker.rules = &windows->rules;
+    windows->tracker.schedule = &windows->progress.schedule;
+    return tracker_open(&windows->tracker, store, name, &windows->aggregate, error);
+}
+
 static sill_status set_up(sill_windows *windows, sill_store *store, const char *name,
                           const sill_windows_options *given, sill_error *error)
 {
     sill_windows_options options;
     TRY(options_read(&options, sizeof options, given, "sill_windows_options", error));
-    TRY(options_check_flags(options.flags, 0, "sill_windows_options", error));
+    TRY(rules_init(&windows->rules, &options, error));
     TRY(grid_init(&windows->grid, &options, error));
-    if (options.bucket_span < 0) {
-        return error_set(error, SILL_INVALID, "the bucket span must be at least 0");
-    }
     sill_aggregate *aggregate = &windows->aggregate;
     TRY(aggregate_read(aggregate, options.aggregate, error));
 
@@ -29,8 +42,7 @@ static sill_status set_up(sill_windows *windows, sill_store *store, const char *
     const sill_table_options plain = SILL_TABLE_OPTIONS_INIT;
     TRY(open_part(store, name, "progress", &plain, &windows->progress_table, error));
     TRY(settings_match(windows->progress_table, name, &options, aggregate, error));
-    TRY(storage_open(&windows->storage, store, name, &windows->grid, options.bucket_span, aggregate,
-                     error));
+    TRY(open_state(windows, store, name, options.bucket_span, error));
     aggregate->name = NULL; /* It was only borrowed. */
     return SILL_OK;
 }
@@ -65,6 +77,7 @@ void sill_windows_close(sill_windows *windows)
         return;
     }
     storage_close(&windows->storage);
+    tracker_close(&windows->tracker);
     progress_free(&windows->progress);
     sill_buffer_free(&windows->batch.values);
     sill_page_free(&windows->rows);
@@ -80,6 +93,10 @@ static sill_status save_and_purge(sill_windows *windows, sill_error *error)
     TRY(progress_save(progress, windows->progress_table, &changed, error));
     if (!changed) {
         return SILL_OK;
+    }
+    if (windows->rules.needs_tracks) {
+        const bool is_over = progress->watermark == SILL_TIME_END && !windows_are_firing(windows);
+        return is_over ? tracker_clear(&windows->tracker, error) : SILL_OK;
     }
     /* A window that has expired stays until it has given the panes that it owes. */
     int128 first_owing = progress->next_end;
@@ -126,14 +143,36 @@ sill_status sill_windows_add(sill_windows *windows, sill_event *events, size_t c
     return refusal;
 }
 
+/* `time` is the watermark or the clock. */
+static sill_status advance(sill_windows *windows, int64_t *time, int64_t to, sill_error *error)
+{
+    const sill_status status = call_begin(windows, error);
+    if (status == SILL_OK) {
+        *time = to > *time ? to : *time;
+        windows->progress.schedule.in_bundle = false;
+    }
+    return call_end(windows, status, error);
+}
+
 sill_status sill_windows_advance(sill_windows *windows, int64_t watermark, sill_error *error)
 {
     REQUIRE_ARGUMENT(windows, error);
-    const sill_status status = call_begin(windows, error);
-    if (status == SILL_OK && watermark > windows->progress.watermark) {
-        windows->progress.watermark = watermark;
-    }
-    return call_end(windows, status, error);
+    return advance(windows, &windows->progress.watermark, watermark, error);
+}
+
+sill_status sill_windows_advance_clock(sill_windows *windows, int64_t clock, sill_error *error)
+{
+    REQUIRE_ARGUMENT(windows, error);
+    return advance(windows, &windows->progress.clock, clock, error);
+}
+
+static sill_status fire(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                        sill_error *error)
+{
+    TRY(windows->rules.needs_tracks ? windows_fire_tracks(windows, panes_max, page, error)
+                                    : windows_fire_slices(windows, panes_max, page, error));
+    panes_seal(page, windows_are_firing(windows));
+    return SILL_OK;
 }
 
 sill_status sill_windows_fire(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
@@ -144,7 +183,7 @@ sill_status sill_windows_fire(sill_windows *windows, uint32_t panes_max, sill_pa
     REQUIRE_ARGUMENT(windows, error);
     sill_status status = call_begin(windows, error);
     if (status == SILL_OK) {
-        status = windows_fire(windows, panes_max, page, error);
+        status = fire(windows, panes_max > 0 ? panes_max : PANES_DEFAULT, page, error);
     }
     status = call_end(windows, status, error);
     if (status != SILL_OK) {
@@ -159,8 +198,13 @@ sill_status sill_windows_get_info(sill_windows *windows, sill_windows_info *info
     REQUIRE_ARGUMENT(info, error);
     sill_status status = call_begin(windows, error);
     if (status == SILL_OK) {
-        const sill_windows_info found = {.firing = progress_is_firing(&windows->progress),
-                                         .watermark = windows->progress.watermark};
+        const struct progress *progress = &windows->progress;
+        const sill_windows_info found = {
+            .firing = windows_are_firing(windows),
+            .watermark = progress->watermark,
+            .clock = progress->clock,
+            .next_alarm = time_clamp(progress->schedule.next[CAUSE_CLOCK]),
+        };
         status = options_write(info, &found, sizeof found, "sill_windows_info", error);
     }
     return call_end(windows, status, error);

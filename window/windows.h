@@ -1,35 +1,53 @@
 /* The window operator's handle. Between calls nothing in it matters but the options: the rest is
- * working memory, which a few pages and one batch bound. */
+ * working memory, which a few pages and one batch bound.
+ *
+ * It keeps its state in one of two ways, as its rules say. Windows on a grid with the default
+ * triggers are only slices of accumulators (window/storage.h), written blind and purged in bulk.
+ * All others have a track for each key (window/tracker.h). */
 #ifndef WINDOW_WINDOWS_H
 #define WINDOW_WINDOWS_H
 
 #include <pthread.h>
 
 #include "window/batch.h"
-#include "window/progress.h"
-#include "window/storage.h"
+#include "window/tracker.h"
 
 struct sill_windows {
     pthread_mutex_t lock;
+    struct rules rules;
     struct grid grid;
     sill_aggregate aggregate;
     uint32_t group_count;
 
     struct storage storage;
+    struct tracker tracker;
     sill_table *progress_table;
     struct progress progress;
 
     struct batch batch;
     sill_page rows;
+    size_t rows_visited; /* Of those last read from a queue. */
     sill_buffer scratch;
 };
+
+static inline bool windows_are_firing(const sill_windows *windows)
+{
+    const struct progress *progress = &windows->progress;
+    if (windows->rules.needs_tracks) {
+        return progress->schedule.merge.is_due || progress_due_cause(progress) != CAUSES;
+    }
+    return progress_has_late_panes(progress) ||
+           end_is_reached(progress->next_end, progress->watermark);
+}
 
 /* The calls' own work, which runs between loading and saving the progress. */
 
 /* A refused event is no failure of the operator's: it is left in `refusal`. */
 sill_status windows_add(sill_windows *windows, sill_event *events, size_t count, size_t *taken,
                         sill_status *refusal, sill_error *error);
-sill_status windows_fire(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
-                         sill_error *error);
+sill_status windows_fire_slices(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                                sill_error *error);
+sill_status windows_fire_tracks(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                                sill_error *error);
 
 #endif

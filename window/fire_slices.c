@@ -1,12 +1,10 @@
-/* Firing on time: scanning each window that is due by key, and folding each key's slices. */
+/* Firing windows without tracks: scanning each that is due by key, and folding a key's slices. */
 #include "window/accumulator.h"
 #include "window/late.h"
 #include "window/panes.h"
 
 enum {
-    PANES_DEFAULT = 4096,
-    PAGE_BYTES_MAX = 256 << 10,
-    ROWS_MAX = 4096,
+    ROWS_MAX = 4096
 };
 
 static struct owner owner_of_fold(const struct fold *fold)
@@ -74,21 +72,15 @@ static sill_status fire_on_time(sill_windows *windows, uint32_t panes_max, sill_
     return storage_next_window(&windows->storage, &progress->next_end, &windows->rows, error);
 }
 
-/* A page that is half full ends, because filling the rest would take ever smaller scans. */
-static bool has_room(const sill_pane_page *page, uint32_t panes_max)
+sill_status windows_fire_slices(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                                sill_error *error)
 {
-    return 2 * page->count < panes_max && page->byte_memory.size < PAGE_BYTES_MAX;
-}
-
-sill_status windows_fire(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
-                         sill_error *error)
-{
-    panes_max = panes_max > 0 ? panes_max : PANES_DEFAULT;
-    while (progress_is_firing(&windows->progress) && has_room(page, panes_max)) {
+    /* A page that is half full ends, because filling the rest would take ever smaller scans. */
+    const size_t half = panes_max - panes_max / 2;
+    while (windows_are_firing(windows) && panes_have_room(page, half)) {
         TRY(progress_has_late_panes(&windows->progress)
                 ? late_fire(windows, page, error)
                 : fire_on_time(windows, panes_max, page, error));
     }
-    panes_seal(page, progress_is_firing(&windows->progress));
     return SILL_OK;
 }
