@@ -25,7 +25,12 @@ static bool is_count(enum cell_kind kind)
 
 static bool is_total(enum cell_kind kind)
 {
-    return kind == CELL_SUM || kind == CELL_SQUARES;
+    return kind >= CELL_SUM && kind <= CELL_SCALED_SQUARES;
+}
+
+static bool is_scaled(enum cell_kind kind)
+{
+    return kind == CELL_SCALED_SUM || kind == CELL_SCALED_SQUARES;
 }
 
 /* The size of the cell at the start of these bytes, or 0 if they hold none. */
@@ -70,21 +75,25 @@ static uint8_t *write_cell(uint8_t *to, enum cell_kind kind, sill_value value)
         store_le64(to, kind == CELL_EVENTS || value.type != SILL_VALUE_MISSING);
         return to + COUNT_SIZE;
     }
-    if (is_total(kind)) {
+    if (kind == CELL_SUM || kind == CELL_SQUARES) {
         return kind == CELL_SUM ? total_write(to, value) : total_write_square(to, value);
+    }
+    if (is_scaled(kind)) {
+        return total_write_scaled(to, value, kind == CELL_SCALED_SUM ? 1 : 2);
     }
     to[0] = (uint8_t)value.type;
     store_le64(to + 1, (uint64_t)value.integer);
     return to + EXTREME_SIZE;
 }
 
-static bool read_column(sill_bytes input, size_t column, sill_value *value)
+static bool read_column(sill_bytes input, struct cell cell, sill_value *value)
 {
-    if (column >= input.size / sizeof *value) {
+    if (!column_read(input, cell.column, value)) {
         return false;
     }
-    memcpy(value, (const uint8_t *)input.data + column * sizeof *value, sizeof *value);
-    return value_normalize(value);
+    return value->type == SILL_VALUE_DECIMAL && is_scaled(cell.kind)
+               ? value->size <= SILL_DECIMAL_SCALE_MAX
+               : value_normalize(value);
 }
 
 /* Writes the row of one event, for which `to` has the most room that one can need. */
@@ -94,7 +103,7 @@ static size_t write_row(const struct cells *cells, uint8_t *to, sill_bytes input
     for (size_t i = 0; i < cells->count; i++) {
         const struct cell cell = cells->at[i];
         sill_value value = {.type = SILL_VALUE_MISSING};
-        if (cell.kind != CELL_EVENTS && !read_column(input, cell.column, &value)) {
+        if (cell.kind != CELL_EVENTS && !read_column(input, cell, &value)) {
             return SILL_COMBINE_FAILED;
         }
         end = write_cell(end, cell.kind, value);
@@ -208,32 +217,30 @@ static void merge_lined_up(const struct cells *cells, uint8_t *row, const uint8_
     }
 }
 
-/* Merges `only` with the empty row. It may be `row` itself. */
-static size_t keep_only(const struct cells *cells, uint8_t *row, size_t capacity, sill_bytes only)
+size_t cells_merged_size(const struct cells *cells, sill_bytes earlier, sill_bytes later)
 {
+    if (earlier.size > 0 && later.size > 0) {
+        return merged_size(cells, earlier, later);
+    }
+    const sill_bytes only = earlier.size == 0 ? later : earlier;
     const uint8_t *starts[CELLS_MAX];
-    if (!cells_locate(cells, only, starts)) {
-        return SILL_COMBINE_FAILED;
-    }
-    if (only.size <= capacity && only.data != row) {
-        bytes_copy(row, only);
-    }
-    return only.size;
+    return cells_locate(cells, only, starts) ? only.size : SILL_COMBINE_FAILED;
 }
 
 size_t cells_merge(const struct cells *cells, uint8_t *row, size_t size, size_t capacity,
                    sill_bytes later)
 {
-    const sill_bytes earlier = {row, size};
-    if (size == 0 || later.size == 0) {
-        return keep_only(cells, row, capacity, size == 0 ? later : earlier);
-    }
-    if (size == later.size && rows_line_up(cells, row, later.data, size)) {
+    if (size == later.size && size > 0 && rows_line_up(cells, row, later.data, size)) {
         merge_lined_up(cells, row, later.data);
         return size;
     }
-    const size_t merged = merged_size(cells, earlier, later);
-    if (merged != SILL_COMBINE_FAILED && merged <= capacity) {
+    const size_t merged = cells_merged_size(cells, (sill_bytes){row, size}, later);
+    if (merged == SILL_COMBINE_FAILED || merged > capacity || later.size == 0) {
+        return merged;
+    }
+    if (size == 0) {
+        bytes_copy(row, later);
+    } else {
         merge_checked(cells, row, row + size, later.data);
     }
     return merged;

@@ -2,7 +2,7 @@
  * Measures that need the same cell share it. The accumulator of no events is zero bytes long.
  *
  *     events, values   u64  a count
- *     sum, squares     a total (window/total.h), of varying size
+ *     sum, squares     a total (window/total.h), scaled or not, of varying size
  *     min, max         u8   a sill_value_type, then the 8 bytes of the value */
 #ifndef WINDOW_CELLS_H
 #define WINDOW_CELLS_H
@@ -14,6 +14,8 @@ enum cell_kind {
     CELL_VALUES, /* Those that are not missing. */
     CELL_SUM,
     CELL_SQUARES,
+    CELL_SCALED_SUM,
+    CELL_SCALED_SQUARES,
     CELL_MIN,
     CELL_MAX,
 };
@@ -41,6 +43,9 @@ size_t cells_add(const struct cells *cells, uint8_t *row, size_t size, size_t ca
                  sill_bytes input);
 size_t cells_merge(const struct cells *cells, uint8_t *row, size_t size, size_t capacity,
                    sill_bytes later);
+
+/* What cells_merge() would return, without merging. */
+size_t cells_merged_size(const struct cells *cells, sill_bytes earlier, sill_bytes later);
 
 /* Finds where each cell starts. Returns false for a malformed row. */
 bool cells_locate(const struct cells *cells, sill_bytes row, const uint8_t *starts[CELLS_MAX]);

@@ -10,7 +10,7 @@ enum {
     DOUBLE_EXPONENT_MIN = -1074, /* Of the last bit of the smallest doubles. */
 };
 
-static uint64_t limb_at(const struct exact *number, int position)
+uint64_t exact_limb(const struct exact *number, int position)
 {
     const int index = position - number->low;
     return index >= 0 && index < number->count ? number->limbs[index] : 0;
@@ -53,24 +53,26 @@ bool exact_subtract(struct exact *difference, const struct exact *a, const struc
     start_at_zero(difference, low, (a_end > b_end ? a_end : b_end) - low);
     bool borrow = false;
     for (int i = 0; i < difference->count; i++) {
-        const uint128 limb = (uint128)limb_at(a, low + i) - limb_at(b, low + i) - borrow;
+        const uint128 limb = (uint128)exact_limb(a, low + i) - exact_limb(b, low + i) - borrow;
         difference->limbs[i] = (uint64_t)limb;
         borrow = limb >> 64 != 0;
     }
     return !borrow;
 }
 
-void exact_divide(struct exact *number, uint64_t divisor, int power)
+void exact_divide(struct exact *number, const uint64_t *divisors, int count)
 {
     /* Each division takes up to one limb off the top, and the result needs one for itself. */
-    const int extra = 2 * power;
-    SILL_ASSERT(divisor != 0 && number->count + extra <= EXACT_LIMBS_MAX);
+    const int extra = 2 * count;
+    SILL_ASSERT(number->count + extra <= EXACT_LIMBS_MAX);
     memmove(number->limbs + extra, number->limbs, (size_t)number->count * sizeof *number->limbs);
     memset(number->limbs, 0, (size_t)extra * sizeof *number->limbs);
     number->low -= extra;
     number->count += extra;
 
-    for (int round = 0; round < power; round++) {
+    for (int round = 0; round < count; round++) {
+        const uint64_t divisor = divisors[round];
+        SILL_ASSERT(divisor != 0);
         uint64_t remainder = 0;
         for (int i = number->count - 1; i >= 0; i--) {
             const uint128 dividend = (uint128)remainder << 64 | number->limbs[i];
@@ -91,22 +93,22 @@ struct leading {
 static struct leading leading_bits(const struct exact *number)
 {
     int top = number->low + number->count - 1;
-    while (top >= number->low && limb_at(number, top) == 0) {
+    while (top >= number->low && exact_limb(number, top) == 0) {
         top--;
     }
     if (top < number->low) {
         return (struct leading){0};
     }
-    const int shift = __builtin_clzll(limb_at(number, top));
-    const uint128 upper = (uint128)limb_at(number, top) << 64 | limb_at(number, top - 1);
-    const uint128 lower = (uint128)limb_at(number, top - 2) << shift;
+    const int shift = __builtin_clzll(exact_limb(number, top));
+    const uint128 upper = (uint128)exact_limb(number, top) << 64 | exact_limb(number, top - 1);
+    const uint128 lower = (uint128)exact_limb(number, top - 2) << shift;
     struct leading leading = {
         .bits = upper << shift | lower >> 64,
         .exponent = 64 * (top - 1) - shift,
         .truncated = number->truncated || (uint64_t)lower != 0,
     };
     for (int position = number->low; position < top - 2; position++) {
-        leading.truncated |= limb_at(number, position) != 0;
+        leading.truncated |= exact_limb(number, position) != 0;
     }
     return leading;
 }

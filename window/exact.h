@@ -18,12 +18,14 @@ struct exact {
     uint64_t limbs[EXACT_LIMBS_MAX];
 };
 
+/* The limb that weighs 2^(64 * position), stored or not. */
+uint64_t exact_limb(const struct exact *number, int position);
 void exact_set(struct exact *number, uint64_t value);
 void exact_multiply(struct exact *product, const struct exact *a, const struct exact *b);
 /* Returns false if `b` is larger than `a`. */
 bool exact_subtract(struct exact *difference, const struct exact *a, const struct exact *b);
-/* Divides by divisor^power, for a power of 1 or 2, and keeps at least 64 * power bits. */
-void exact_divide(struct exact *number, uint64_t divisor, int power);
+/* Divides by each of up to four divisors, and keeps at least 64 bits for each. */
+void exact_divide(struct exact *number, const uint64_t *divisors, int count);
 
 /* The nearest double, with ties to even. */
 double exact_round(const struct exact *number);

@@ -1,20 +1,32 @@
-/* The accumulator of a track, which for a session may be in several parts.
+/* The accumulator of built-in measures that include parts (window/part.h): a frame for each part,
+ * and then the row of cells (window/cells.h). A frame is a u32 size and the part's bytes. With no
+ * parts that is just the row, and the accumulator of no events is zero bytes long.
  *
- * A new session keeps its accumulator at the time of its first event, and there it stays. A key's
- * sessions do not overlap, so a session's parts are all the entries from its id to its last part:
- * merging two sessions moves nothing. Events go to the last part, and firing makes the parts one.
- */
+ * A frame that grows or shrinks moves all that follows it. So the largest come first, and lists,
+ * which alone have no bound, share the very first. */
 #ifndef WINDOW_PARTS_H
 #define WINDOW_PARTS_H
 
-#include "window/tracker.h"
+#include "window/cells.h"
+#include "window/part.h"
 
-/* Folds the parts into `accumulator`, and leaves one part, or in discarding mode none. */
-sill_status parts_collect(struct tracker *tracker, struct track *track,
-                          const sill_aggregate *aggregate, sill_buffer *accumulator,
-                          sill_error *error);
+struct parts {
+    struct cells cells;
+    size_t count;
+    struct part at[SILL_MEASURES_MAX]; /* In the order of their frames. */
+};
 
-/* Deletes what the last parts_collect() has left. */
-sill_status parts_delete(struct tracker *tracker, const struct track *track, sill_error *error);
+void parts_include(struct parts *parts, struct part part);
+
+/* These two keep the contract of sill_aggregate. */
+size_t parts_add(const struct parts *parts, uint8_t *accumulator, size_t size, size_t capacity,
+                 sill_bytes input, int64_t time);
+size_t parts_merge(const struct parts *parts, uint8_t *accumulator, size_t size, size_t capacity,
+                   sill_bytes later);
+
+/* Writes the parts' results in their places at the start of `writer`, and finds the row of cells.
+ * Returns false for a malformed accumulator. */
+bool parts_extract(const struct parts *parts, sill_bytes accumulator, struct result_writer *writer,
+                   sill_bytes *row);
 
 #endif

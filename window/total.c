@@ -5,12 +5,14 @@
 #include "window/exact.h"
 #include "window/value.h"
 
-_Static_assert(2 * (TOTAL_POSITION_END - TOTAL_POSITION_MIN) + 4 <= EXACT_LIMBS_MAX,
-               "a variance squares a total and then divides it twice");
+_Static_assert(2 * (TOTAL_POSITION_END - TOTAL_POSITION_MIN) + 8 <= EXACT_LIMBS_MAX,
+               "a variance squares a total and then divides it up to four times");
 
 enum {
     TOTAL_INFINITIES = TOTAL_PLUS_INFINITY | TOTAL_MINUS_INFINITY
 };
+
+#define UNITS_IN_ONE 1000000000000000000U /* Of a scaled total. */
 
 static uint8_t *write_header(uint8_t *to, uint8_t flags, struct extent extent)
 {
@@ -100,6 +102,40 @@ static inline uint64_t limb_at(struct total total, int position)
     return index >= 0 ? load_le64(total.limbs + 8 * index) : 0;
 }
 
+/* Multiplies the total at `at`, and returns its end. It takes one more limb whether or not it needs
+ * it, so that the totals of a column line up. */
+static uint8_t *multiply(uint8_t *at, uint64_t factor)
+{
+    const struct total total = total_at(at);
+    if (extent_limbs(total.extent) == 0) {
+        return at + TOTAL_HEADER_SIZE;
+    }
+    const uint64_t sign = limb_at(total, total.extent.end);
+    uint8_t *limb =
+        write_header(at, total.flags, (struct extent){total.extent.low, total.extent.end + 1});
+    uint128 carry = 0;
+    for (int i = 0; i < extent_limbs(total.extent); i++, limb += 8) {
+        carry += (uint128)load_le64(limb) * factor;
+        store_le64(limb, (uint64_t)carry);
+        carry >>= 64;
+    }
+    store_le64(limb, (uint64_t)carry + sign * factor);
+    return limb + 8;
+}
+
+uint8_t *total_write_scaled(uint8_t *to, sill_value value, int power)
+{
+    const bool is_decimal = value.type == SILL_VALUE_DECIMAL;
+    const uint64_t factor = power_of_ten(SILL_DECIMAL_SCALE_MAX - (is_decimal ? value.size : 0));
+    value.type = is_decimal ? SILL_VALUE_INTEGER : value.type;
+    uint8_t *end = power == 1 ? total_write(to, value) : total_write_square(to, value);
+    for (int i = 0; i < power; i++) {
+        end = multiply(to, factor);
+    }
+    to[0] = is_decimal ? TOTAL_REALS : to[0];
+    return end;
+}
+
 static void widen(uint8_t *at, uint8_t **end, struct extent extent)
 {
     const struct total old = total_at(at);
@@ -147,7 +183,7 @@ static void magnitude_of(struct exact *magnitude, struct total total)
     }
 }
 
-static double rounded_quotient(struct total sum, uint64_t divisor)
+static double rounded_quotient(struct total sum, uint64_t count, bool scaled)
 {
     switch (sum.flags & TOTAL_INFINITIES) {
     case TOTAL_PLUS_INFINITY:
@@ -161,28 +197,41 @@ static double rounded_quotient(struct total sum, uint64_t divisor)
     }
     struct exact quotient;
     magnitude_of(&quotient, sum);
-    if (divisor > 1) {
-        exact_divide(&quotient, divisor, 1);
+    if (count > 1 || scaled) {
+        exact_divide(&quotient, (uint64_t[]){count, UNITS_IN_ONE}, scaled ? 2 : 1);
     }
     return is_negative(sum) ? -exact_round(&quotient) : exact_round(&quotient);
 }
 
-sill_result total_sum(struct total sum)
+/* Of a total to which only integers were added. */
+static int128 whole_sum(struct total sum, bool scaled)
 {
-    if (sum.flags == TOTAL_INTEGERS) {
-        return result_integer((int128)((uint128)limb_at(sum, 1) << 64 | limb_at(sum, 0)));
+    if (!scaled) {
+        return (int128)((uint128)limb_at(sum, 1) << 64 | limb_at(sum, 0));
     }
-    return sum.flags == 0 ? result_missing() : result_real(rounded_quotient(sum, 1));
+    struct exact quotient;
+    magnitude_of(&quotient, sum);
+    exact_divide(&quotient, (uint64_t[]){UNITS_IN_ONE}, 1);
+    const uint128 magnitude = (uint128)exact_limb(&quotient, 1) << 64 | exact_limb(&quotient, 0);
+    return (int128)(is_negative(sum) ? 0 - magnitude : magnitude);
 }
 
-sill_result total_mean(struct total sum, uint64_t count)
+sill_result total_sum(struct total sum, bool scaled)
 {
-    return count == 0 ? result_missing() : result_real(rounded_quotient(sum, count));
+    if (sum.flags == TOTAL_INTEGERS) {
+        return result_integer(whole_sum(sum, scaled));
+    }
+    return sum.flags == 0 ? result_missing() : result_real(rounded_quotient(sum, 1, scaled));
+}
+
+sill_result total_mean(struct total sum, uint64_t count, bool scaled)
+{
+    return count == 0 ? result_missing() : result_real(rounded_quotient(sum, count, scaled));
 }
 
 /* Rounds (count * squares - sum^2) / count^2. In doubles this formula cancels every digit when the
  * spread is small; in exact numbers it loses nothing. */
-static sill_result spread(struct total sum, struct total squares, uint64_t count,
+static sill_result spread(struct total sum, struct total squares, uint64_t count, bool scaled,
                           double (*round_variance)(const struct exact *))
 {
     if (count == 0) {
@@ -204,16 +253,16 @@ static sill_result spread(struct total sum, struct total squares, uint64_t count
         !exact_subtract(&variance, &scaled_squares, &squared_sum)) {
         return result_real(NAN);
     }
-    exact_divide(&variance, count, 2);
+    exact_divide(&variance, (uint64_t[]){count, count, UNITS_IN_ONE, UNITS_IN_ONE}, scaled ? 4 : 2);
     return result_real(round_variance(&variance));
 }
 
-sill_result total_variance(struct total sum, struct total squares, uint64_t count)
+sill_result total_variance(struct total sum, struct total squares, uint64_t count, bool scaled)
 {
-    return spread(sum, squares, count, exact_round);
+    return spread(sum, squares, count, scaled, exact_round);
 }
 
-sill_result total_stddev(struct total sum, struct total squares, uint64_t count)
+sill_result total_stddev(struct total sum, struct total squares, uint64_t count, bool scaled)
 {
-    return spread(sum, squares, count, exact_square_root);
+    return spread(sum, squares, count, scaled, exact_square_root);
 }

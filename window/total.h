@@ -2,6 +2,7 @@
  *
  * It is a two's complement fixed-point number that keeps only the 64-bit limbs in use: one for
  * small integers, two for ordinary decimals. Nothing is ever rounded, so adding is associative.
+ * A scaled total counts in units of 10^-18, or their square, and so holds decimals exactly too.
  *
  *     0  u8   flags
  *     1  u8   the position of the first limb, less TOTAL_POSITION_MIN; position p weighs 2^(64 * p)
@@ -16,10 +17,11 @@
 
 enum {
     TOTAL_HEADER_SIZE = 3,
-    TOTAL_OF_ONE_SIZE_MAX = TOTAL_HEADER_SIZE + 4 * 8,
+    TOTAL_OF_ONE_SIZE_MAX = TOTAL_HEADER_SIZE + 6 * 8,
     /* From the square of the smallest double to past 2^64 squares of the largest. */
     TOTAL_POSITION_MIN = -34,
     TOTAL_POSITION_END = 36,
+    TOTAL_SIZE_MAX = TOTAL_HEADER_SIZE + 8 * (TOTAL_POSITION_END - TOTAL_POSITION_MIN),
 };
 
 /* What has been added. A total without flags is empty. */
@@ -123,14 +125,16 @@ static inline size_t total_add_lined_up(uint8_t *at, const uint8_t *later)
  * TOTAL_OF_ONE_SIZE_MAX bytes, however few they keep. */
 uint8_t *total_write(uint8_t *to, sill_value value);
 uint8_t *total_write_square(uint8_t *to, sill_value value);
+/* The same for a scaled total, of the value to the power of 1 or 2. It may be a decimal. */
+uint8_t *total_write_scaled(uint8_t *to, sill_value value, int power);
 
 /* Adds to the total at `at`, and returns the end of it. If it grows, the bytes from there to `*end`
  * move up, and `*end` with them. */
 uint8_t *total_add(uint8_t *at, uint8_t **end, struct total addend);
 
-sill_result total_sum(struct total sum);
-sill_result total_mean(struct total sum, uint64_t count);
-sill_result total_variance(struct total sum, struct total squares, uint64_t count);
-sill_result total_stddev(struct total sum, struct total squares, uint64_t count);
+sill_result total_sum(struct total sum, bool scaled);
+sill_result total_mean(struct total sum, uint64_t count, bool scaled);
+sill_result total_variance(struct total sum, struct total squares, uint64_t count, bool scaled);
+sill_result total_stddev(struct total sum, struct total squares, uint64_t count, bool scaled);
 
 #endif

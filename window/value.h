@@ -6,9 +6,19 @@
 
 #include "base/bytes.h"
 #include "sill/aggregate.h"
+#include "window/decimal.h"
 #include "window/int128.h"
 
-/* Gives NaN and zero one form each. Returns false for an unknown type. */
+static inline bool column_read(sill_bytes input, size_t column, sill_value *value)
+{
+    if (column >= input.size / sizeof *value) {
+        return false;
+    }
+    memcpy(value, (const uint8_t *)input.data + column * sizeof *value, sizeof *value);
+    return true;
+}
+
+/* Gives NaN and zero one form each, and makes a decimal a real. Returns false for no number. */
 static inline bool value_normalize(sill_value *value)
 {
     if (value->type == SILL_VALUE_INTEGER) {
@@ -16,6 +26,11 @@ static inline bool value_normalize(sill_value *value)
     }
     if (value->type == SILL_VALUE_REAL && !isnan(value->real)) {
         value->real = value->real == 0 ? 0.0 : value->real;
+        return true;
+    }
+    if (value->type == SILL_VALUE_DECIMAL && value->size <= SILL_DECIMAL_SCALE_MAX) {
+        const double nearest = decimal_round(value->integer, value->size);
+        *value = (sill_value){.type = SILL_VALUE_REAL, .real = nearest};
         return true;
     }
     const bool known = value->type <= SILL_VALUE_REAL;

@@ -17,9 +17,10 @@ extern "C" {
 #define SILL_AGGREGATE_COMMUTATIVE 0x2U
 
 /* Each function writes in place and returns the size of what it wrote, as sill_combiner.combine
- * does: if that is more than `capacity` it must change nothing, and is called again with the room;
- * for bytes that it cannot read it changes nothing and returns SILL_COMBINE_FAILED. No pointer is
- * aligned, except `result` to 8 bytes. None of them may call into Sill. */
+ * does: if that is more than `capacity` it must change nothing, and is called again with the room,
+ * of which it may use less; for bytes that it cannot read it changes nothing and returns
+ * SILL_COMBINE_FAILED. No pointer is aligned, except `result` to 8 bytes. None of them may call
+ * into Sill. */
 typedef struct sill_aggregate {
     uint32_t struct_size;
     uint32_t flags;
@@ -44,6 +45,7 @@ typedef struct sill_aggregate {
 
 #define SILL_MEASURES_MAX 256U
 #define SILL_TOP_MAX 100U
+#define SILL_DECIMAL_SCALE_MAX 18U
 
 /* All but the count skip missing values, and are missing themselves if that leaves nothing.
  *
@@ -71,11 +73,15 @@ typedef enum sill_measure_kind {
     SILL_MEASURE_LIST = 11,
 } sill_measure_kind;
 
+/* Sums, means and spreads take each SILL_VALUE_DECIMAL as it is, so that 0.1 + 0.2 - 0.3 is 0.
+ * Without the flag, and for all other kinds, a decimal stands for the nearest double. */
+#define SILL_MEASURE_DECIMALS 0x1U
+
 typedef struct sill_measure {
     uint32_t kind;   /* A sill_measure_kind. */
     uint32_t column; /* Which of an event's values it reads. */
     uint32_t limit;  /* Only for SILL_MEASURE_TOP: up to SILL_TOP_MAX. Default 10. */
-    uint32_t reserved;
+    uint32_t flags;
 } sill_measure;
 
 typedef enum sill_value_type {
@@ -85,12 +91,13 @@ typedef enum sill_value_type {
     SILL_VALUE_BYTES = 3,   /* `size` bytes. Empty is not missing. */
     SILL_VALUE_LIST = 4,    /* Only a result: `size` of sill_result. */
     SILL_VALUE_HITTERS = 5, /* Only a result: `size` of sill_hitter. There may be none. */
+    SILL_VALUE_DECIMAL = 6, /* Only an input: the real number integer / 10^size. */
 } sill_value_type;
 
 /* One column of one event. A column may mix types. NaN counts as missing, and -0.0 as 0.0. */
 typedef struct sill_value {
     uint32_t type; /* A sill_value_type. */
-    uint32_t size; /* Of `data`. */
+    uint32_t size; /* Of `data`; for a decimal, its scale. */
     union {
         int64_t integer;
         double real;
