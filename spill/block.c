@@ -51,19 +51,20 @@ sill_status block_read(sill_bytes block, uint64_t position, struct buffer *recor
         return SILL_CORRUPT;
     }
     const sill_bytes body = {header + BLOCK_HEADER_SIZE, block.size - BLOCK_HEADER_SIZE};
-    const size_t size = load_le32(header + 12);
+    const size_t size = block_records_size(header);
     if (size < body.size || size > body.size * LZ4_RATIO_MAX || size > LZ4_MAX_INPUT_SIZE) {
         return SILL_CORRUPT;
     }
-    if (size == body.size) {
-        return buffer_assign(records, body, error);
-    }
     /* Blocks differ a little in size; rounding spares the buffer from growing by half. */
-    TRY(buffer_reserve(records, size_round_up(size, KIB), error));
-    if (LZ4_decompress_safe(body.data, (char *)records->data, (int)body.size, (int)size) !=
-        (int)size) {
+    if (size > records->capacity - records->size) {
+        TRY(buffer_reserve(records, size_round_up(records->size + size, KIB / 2), error));
+    }
+    char *to = (char *)records->data + records->size;
+    if (size == body.size) {
+        memcpy(to, body.data, size);
+    } else if (LZ4_decompress_safe(body.data, to, (int)body.size, (int)size) != (int)size) {
         return SILL_CORRUPT;
     }
-    records->size = size;
+    records->size += size;
     return SILL_OK;
 }

@@ -25,7 +25,12 @@ static inline size_t block_size(const uint8_t *header)
     return BLOCK_HEADER_SIZE + (size_t)load_le32(header + 8);
 }
 
-/* Returns SILL_CORRUPT without a message, since only the caller knows the file. */
+static inline size_t block_records_size(const uint8_t *header)
+{
+    return load_le32(header + 12);
+}
+
+/* Appends to `records`. Returns SILL_CORRUPT without a message: only the caller knows the file. */
 sill_status block_read(sill_bytes block, uint64_t position, struct buffer *records,
                        sill_error *error);
 

@@ -41,6 +41,7 @@ struct read_budget {
      * lock may; a job loads its own. */
     bool shares_tables;
     struct list shared_tables;
+    struct stretch_queue *stretches; /* NULL if no worker will decode ahead. */
 };
 
 static inline void read_budget_plan(struct read_budget *budget, size_t cursor_count)

@@ -156,6 +156,19 @@ void file_set_reap(struct file_set *set)
     pthread_mutex_unlock(&set->reap_mutex);
 }
 
+bool file_set_reap_one(struct file_set *set)
+{
+    if (!set->has_dead || pthread_mutex_trylock(&set->reap_mutex) != 0) {
+        return false;
+    }
+    struct run_file *file = take_dead(set);
+    if (file != NULL) {
+        destroy_file(set, file);
+    }
+    pthread_mutex_unlock(&set->reap_mutex);
+    return file != NULL;
+}
+
 bool file_set_is_orphan(struct file_set *set, const char *name)
 {
     char *end = NULL;

@@ -71,6 +71,8 @@ void run_file_release(struct run_file *file);
 
 /* Returns once every file that was dead before the call is gone. */
 void file_set_reap(struct file_set *set);
+/* Returns false if there is none, or if another thread is at it. */
+bool file_set_reap_one(struct file_set *set);
 
 /* Whether `name` is a run file's, and nothing in the set needs it. */
 bool file_set_is_orphan(struct file_set *set, const char *name);

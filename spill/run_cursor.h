@@ -1,7 +1,4 @@
-/* A cursor over a run. It holds one block at a time.
- *
- * Seeks read through the file's mapping if it has one. Stepping from block to block always uses
- * pread, so that a long pass adds nothing to RSS. */
+/* A cursor over the records of a run. */
 #ifndef SPILL_RUN_CURSOR_H
 #define SPILL_RUN_CURSOR_H
 

@@ -43,7 +43,8 @@ static sill_status plan_spills(struct job *job, sill_error *error)
 {
     LIST_EACH (link, &job->store->frozen_layers) {
         struct layer *layer = CONTAINER_OF(link, struct layer, link);
-        if (!layer->busy) {
+        if (!layer->busy && job->input_bytes < job->store->pool->limit_bytes / 4) {
+            job->input_bytes += layer->charge.bytes;
             struct task *task = NULL;
             TRY(add_task(job, &layer, 1, &task, error));
             task->output = layer_retain(layer);

@@ -10,31 +10,53 @@
 #define DEFAULT_MEMORY_BYTES (256 * MIB)
 #define WORK_SPARE_BYTES MIB
 
-static struct pool_member *next_queued(sill_pool *pool)
+static void wake_for_stretches(void *context)
 {
+    sill_pool *pool = context;
     pthread_mutex_lock(&pool->mutex);
-    while (list_is_empty(&pool->queue) && !pool->stopping) {
-        pthread_cond_wait(&pool->work_queued, &pool->mutex);
-    }
-    struct pool_member *member = NULL;
-    if (!pool->stopping) {
-        member = CONTAINER_OF(pool->queue.next, struct pool_member, queue_link);
-        list_remove(&member->queue_link);
-        member->visitors++;
-    }
+    pool->stretches_wait = true;
     pthread_mutex_unlock(&pool->mutex);
-    return member;
+    pthread_cond_signal(&pool->work_queued);
 }
 
-/* One job for each turn, so that stores take turns. A job that ends queues its store again. */
+/* One step for each turn, so that stores take turns, and the most urgent first: writers wait for
+ * spills. A job that ends queues its store again. */
+static void take_turn(sill_pool *pool, struct pool_member *member)
+{
+    if (job_run(member->store, JOB_SPILL, NULL) == SILL_OK) {
+        return;
+    }
+    if (file_set_reap_one(&member->store->files)) {
+        pool_enqueue(pool, member);
+    } else {
+        (void)job_run(member->store, JOB_MERGE, NULL);
+    }
+}
+
 static void *work(void *argument)
 {
     sill_pool *pool = argument;
-    for (struct pool_member *member; (member = next_queued(pool)) != NULL;) {
-        file_set_reap(&member->store->files);
-        (void)job_run(member->store, JOB_SPILL | JOB_MERGE, NULL);
-        pool_end_visit(pool, member);
+    pthread_mutex_lock(&pool->mutex);
+    while (!pool->stopping) {
+        if (!list_is_empty(&pool->queue)) {
+            struct pool_member *member =
+                CONTAINER_OF(pool->queue.next, struct pool_member, queue_link);
+            list_remove(&member->queue_link);
+            member->visitors++;
+            pthread_mutex_unlock(&pool->mutex);
+            take_turn(pool, member);
+            pool_end_visit(pool, member);
+        } else if (pool->stretches_wait) {
+            pool->stretches_wait = false;
+            pthread_mutex_unlock(&pool->mutex);
+            stretch_queue_serve(&pool->stretches);
+        } else {
+            pthread_cond_wait(&pool->work_queued, &pool->mutex);
+            continue;
+        }
+        pthread_mutex_lock(&pool->mutex);
     }
+    pthread_mutex_unlock(&pool->mutex);
     return NULL;
 }
 
@@ -117,6 +139,7 @@ sill_status sill_pool_open(const sill_pool_options *options, sill_pool **pool, s
     heap_init(&made->heap, chosen.memory_bytes);
     heap_init(&made->work_heap, WORK_SPARE_BYTES);
     file_cache_init(&made->files, chosen.open_files_max, chosen.mapped_bytes_max);
+    stretch_queue_init(&made->stretches, wake_for_stretches, made);
     list_init(&made->members);
     list_init(&made->queue);
     pool_note_calm(made);
@@ -143,6 +166,7 @@ void pool_release(sill_pool *pool)
         pthread_join(pool->workers[i], NULL);
     }
     SILL_ASSERT(heap_pressure(&pool->heap) == 0 && heap_pressure(&pool->work_heap) == 0);
+    stretch_queue_destroy(&pool->stretches);
     file_cache_destroy(&pool->files);
     heap_destroy(&pool->work_heap);
     heap_destroy(&pool->heap);

@@ -8,7 +8,7 @@
 
 #include "base/heap.h"
 #include "sill/store.h"
-#include "spill/file_cache.h"
+#include "spill/stretch.h"
 
 /* What memory is doing, which says what it takes to get it back. */
 enum memory_kind {
@@ -35,6 +35,7 @@ struct sill_pool {
     struct heap heap;
     struct heap work_heap; /* Jobs' buffers: bounded, and part of the 8 MiB beside the budget. */
     struct file_cache files;
+    struct stretch_queue stretches;
     size_t reader_bytes_max;      /* For the cursors of one store. */
     size_t limit_bytes;           /* Above it, calls wait for room. */
     atomic_size_t spill_at_bytes; /* Above it, a worker starts to spill. */
@@ -49,6 +50,7 @@ struct sill_pool {
     struct list queue;
     size_t references;
     unsigned free_job_slots;
+    bool stretches_wait;
     bool stopping;
     unsigned worker_count;
     pthread_t workers[SILL_WORKERS_MAX];

@@ -137,6 +137,7 @@ static sill_store *store_new(sill_pool *pool, const char *directory, uint32_t fl
     file_set_init(&store->files, store->directory, &pool->heap, &pool->work_heap, &pool->files);
     history_init(&store->history, &store->files, flags);
     store_reader_init(&store->reader, &pool->heap, pool->reader_bytes_max);
+    store->reader.budget.stretches = pool->worker_count > 0 ? &pool->stretches : NULL;
     list_init(&store->frozen_layers);
     list_init(&store->cached_layers);
     list_init(&store->disk_layers);
