@@ -2,8 +2,8 @@
  *
  * Each step of a visit gives at most one pane and leaves the track saying what is still owed. So a
  * visit may stop when the page is full, and the next call needs nothing but the queue. */
+#include "window/contents.h"
 #include "window/panes.h"
-#include "window/parts.h"
 #include "window/standing.h"
 #include "window/windows.h"
 
@@ -55,7 +55,7 @@ static sill_status emit(struct visit *visit, sill_error *error)
     }
     track->waiting = 0;
 
-    TRY(parts_collect(&windows->tracker, track, &windows->aggregate, &windows->scratch, error));
+    TRY(contents_collect(&windows->tracker, track, &windows->aggregate, &windows->scratch, error));
     const sill_bytes accumulator = bytes_of(&windows->scratch);
     if (windows->rules.mode == SILL_MODE_RETRACTING) {
         TRY(standing_add(&windows->tracker, track, &pane, accumulator, error));
@@ -75,7 +75,7 @@ static sill_status expire(struct visit *visit, sill_error *error)
     if (visit->track.standing > 0) {
         TRY(standing_remove(tracker, &visit->track, error));
     }
-    return parts_delete(tracker, &visit->track, error);
+    return contents_delete(tracker, &visit->track, error);
 }
 
 static sill_status step(struct visit *visit, sill_error *error)

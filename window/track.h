@@ -21,7 +21,7 @@ enum {
 struct track {
     sill_window window;
     int64_t id;        /* A session's, which is also the time of its first part; else 0. */
-    int64_t last_part; /* See window/parts.h. */
+    int64_t last_part; /* See window/contents.h. */
 
     uint64_t is_early;     /* 1 while it owes its on-time pane; else 0. */
     uint64_t waiting;      /* Events since the last pane, as far as any trigger counts. */

@@ -1,7 +1,7 @@
 /* Where tracks (window/track.h) lie in the store, and the queues in which they wait to fire.
  *
  *     NAME/tracks    by key and window; for sessions, a session index
- *     NAME/contents  their accumulators (window/parts.h)
+ *     NAME/contents  their accumulators (window/contents.h)
  *     NAME/emitted   the panes that may yet be retracted (window/standing.h)
  *     NAME/ready, NAME/ends, NAME/alarms
  *                    a queue for each cause: an empty entry at the time when a track is due
