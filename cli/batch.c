@@ -6,11 +6,16 @@
 #include "key.h"
 #include "number.h"
 
-struct batch *batch_new(const struct query *query)
+struct batch *batch_new(const struct query *query, uint64_t first_row)
 {
     struct batch *batch = allocate(1, sizeof *batch);
     batch->query = query;
+    batch->first_row = first_row;
     batch->values = allocate(BATCH_ROWS_MAX * query->value_count, sizeof *batch->values);
+    if (query_has_local_windows(query)) {
+        batch->windows =
+            allocate(BATCH_WINDOWS_MAX + grid_overlap(&query->grid), sizeof *batch->windows);
+    }
     return batch;
 }
 
@@ -18,6 +23,8 @@ void batch_free(struct batch *batch)
 {
     if (batch != NULL) {
         text_free(&batch->keys);
+        text_free(&batch->value_bytes);
+        free(batch->windows);
         free(batch->values);
         free(batch);
     }
@@ -34,7 +41,7 @@ static enum outcome read_time(const struct query *query, struct csv *csv,
                               const struct header *header, sill_event *event)
 {
     const char *problem =
-        timestamp_parse(csv->fields[header->time_field].bytes, query->time_format, &event->time);
+        timestamp_parse(csv->fields[header->time_field].bytes, &query->time_rules, &event->time);
     if (problem != NULL) {
         return reject_field(csv, header, header->time_field, problem);
     }
@@ -52,9 +59,15 @@ static enum outcome read_values(struct batch *batch, struct csv *csv, const stru
     const size_t count = batch->query->value_count;
     sill_value *values = &batch->values[batch->count * count];
     for (size_t i = 0; i < count; i++) {
-        const char *problem = number_parse(csv->fields[header->value_fields[i]].bytes, &values[i]);
+        const struct value_column *column = &batch->query->value_columns[i];
+        const size_t field = header->value_fields[i];
+        const char *problem =
+            column->form == FORM_NUMBER
+                ? number_parse(csv->fields[field].bytes, &values[i])
+                : value_read_text(column, csv_text(csv, field), batch->first_row + batch->count,
+                                  &batch->value_bytes, &values[i]);
         if (problem != NULL) {
-            return reject_field(csv, header, header->value_fields[i], problem);
+            return reject_field(csv, header, field, problem);
         }
     }
     event->input = (sill_bytes){values, count * sizeof *values};
@@ -82,6 +95,16 @@ static enum outcome read_key(struct batch *batch, struct csv *csv, const struct 
     return SUCCESS;
 }
 
+static void assign_local_windows(struct batch *batch, sill_event *event)
+{
+    const struct query *query = batch->query;
+    sill_window *windows = batch->windows + batch->window_count;
+    event->windows = windows;
+    event->window_count =
+        local_windows_of(query->time_rules.zone, &query->grid, event->time, windows);
+    batch->window_count += event->window_count;
+}
+
 enum outcome batch_add_record(struct batch *batch, struct csv *csv, const struct header *header)
 {
     if (csv->field_count != header->column_count) {
@@ -97,12 +120,29 @@ enum outcome batch_add_record(struct batch *batch, struct csv *csv, const struct
     }
     TRY(read_values(batch, csv, header, event));
     TRY(read_key(batch, csv, header, event));
-    batch->ends[batch->count++] = csv->place;
+    if (batch->windows != NULL) {
+        assign_local_windows(batch, event);
+    }
+    batch->rows[batch->count++] = (struct batch_row){csv->record, csv->place};
     return SUCCESS;
+}
+
+static void point_to_value_bytes(struct batch *batch)
+{
+    const char *bytes = batch->value_bytes.data;
+    for (size_t i = 0; i < batch->count * batch->query->value_count; i++) {
+        if (batch->values[i].type == SILL_VALUE_BYTES) {
+            batch->values[i].data = bytes;
+            bytes += batch->values[i].size;
+        }
+    }
 }
 
 void batch_seal(struct batch *batch)
 {
+    if (batch->value_bytes.size > 0) {
+        point_to_value_bytes(batch);
+    }
     const char *key = text_slice(&batch->keys).data;
     for (size_t i = 0; i < batch->count; i++) {
         batch->events[i].key.data = key;
@@ -112,6 +152,9 @@ void batch_seal(struct batch *batch)
 
 void batch_clear(struct batch *batch)
 {
+    batch->first_row += batch->count;
     batch->count = 0;
     batch->keys.size = 0;
+    batch->value_bytes.size = 0;
+    batch->window_count = 0;
 }

@@ -1,25 +1,16 @@
 #include "checkpointer.h"
 
-#include <time.h>
-
-#include "units.h"
-
-static int64_t clock_us(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * SECOND_US + now.tv_nsec / 1000;
-}
+#include "clock.h"
 
 void checkpointer_start(struct checkpointer *checkpointer)
 {
     checkpointer->tally = checkpointer->progress->tally;
-    checkpointer->began_us = clock_us();
+    checkpointer->began_us = clock_steady_us();
 }
 
 uint64_t checkpointer_rows_allowed(const struct checkpointer *checkpointer)
 {
-    const uint64_t every = checkpointer->settings->checkpoint_rows;
+    const uint64_t every = checkpointer->settings->checkpoint_pace.rows;
     if (checkpointer->settings->state == NULL || every == 0) {
         return UINT64_MAX;
     }
@@ -40,7 +31,7 @@ enum outcome checkpointer_drop_old(const struct checkpointer *checkpointer)
 
 static enum outcome finish(const struct checkpointer *checkpointer)
 {
-    if (output_sync(checkpointer->output) != SUCCESS) {
+    if (outputs_sync(checkpointer->outputs) != SUCCESS) {
         sill_checkpoint_cancel(checkpointer->checkpoint);
         return FAILURE;
     }
@@ -70,8 +61,11 @@ enum outcome checkpointer_wait(struct checkpointer *checkpointer)
 static enum outcome begin(struct checkpointer *checkpointer)
 {
     TRY(checkpointer_wait(checkpointer));
-    TRY(output_flush(checkpointer->output));
-    checkpointer->progress->output = digest_fingerprint(checkpointer->output->digest);
+    TRY(outputs_flush(checkpointer->outputs));
+    for (size_t i = 0; i < OUTPUT_KINDS; i++) {
+        checkpointer->progress->outputs[i] =
+            digest_fingerprint(checkpointer->outputs->of[i].digest);
+    }
     checkpointer->id++;
     checkpointer_start(checkpointer);
 
@@ -97,14 +91,15 @@ static bool is_due(const struct checkpointer *checkpointer, bool is_firing)
 {
     const struct tally *then = &checkpointer->tally;
     const struct tally *now = &checkpointer->progress->tally;
-    const uint64_t every = checkpointer->settings->checkpoint_rows;
+    const uint64_t every = checkpointer->settings->checkpoint_pace.rows;
     if (every > 0) {
         return tally_rows(now) / every != tally_rows(then) / every ||
                (is_firing && now->results - then->results >= every);
     }
     const bool has_moved = tally_rows(now) != tally_rows(then) || now->results != then->results;
     return has_moved && !checkpointer->is_under_way &&
-           clock_us() - checkpointer->began_us >= checkpointer->settings->checkpoint_interval_us;
+           clock_steady_us() - checkpointer->began_us >=
+               checkpointer->settings->checkpoint_pace.interval_us;
 }
 
 enum outcome checkpointer_poll(struct checkpointer *checkpointer, bool is_firing)

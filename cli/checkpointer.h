@@ -1,6 +1,6 @@
 /* Decides when a checkpoint is due, and takes it while the run goes on.
  *
- * The run's own thread flushes the output and freezes the state. Another then syncs the output,
+ * The run's own thread flushes the outputs and freezes the state. Another then syncs the outputs,
  * finishes the checkpoint and drops the old ones, in that order: no checkpoint can outlive the
  * results that it counts as written. At most one is under way. */
 #ifndef CLI_CHECKPOINTER_H
@@ -9,14 +9,13 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "output.h"
 #include "progress.h"
 #include "settings.h"
 
 struct checkpointer {
     const struct settings *settings;
     sill_store *store;
-    struct output *output;
+    struct outputs *outputs;
     struct progress *progress;
 
     /* The newest checkpoint that has begun. */

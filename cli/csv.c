@@ -133,7 +133,8 @@ static enum csv_step scan_record(struct csv *csv)
         if (*at != '\n') {
             return malformed(csv, "text follows the closing quote; double a quote that is data");
         }
-        pass_over(csv, (size_t)(at + 1 - start), line_breaks);
+        csv->record = (struct slice){start, (size_t)(at + 1 - start)};
+        pass_over(csv, csv->record.size, line_breaks);
         return CSV_RECORD;
     }
 }

@@ -24,6 +24,7 @@ struct csv {
     const char *label;
 
     /* The last record, valid until the next call. */
+    struct slice record; /* As it was read, with its line ending. Valid until csv_fill(). */
     struct csv_field *fields;
     size_t field_count;
     uint64_t record_line;

@@ -17,6 +17,11 @@ struct digest {
     uint64_t size;
 };
 
+struct fingerprint fingerprint_of(struct slice bytes)
+{
+    return (struct fingerprint){bytes.size, XXH3_64bits(bytes.data, bytes.size)};
+}
+
 struct digest *digest_new(void)
 {
     struct digest *digest = allocate(1, sizeof *digest);

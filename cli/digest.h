@@ -14,6 +14,8 @@ static inline bool fingerprint_equal(struct fingerprint a, struct fingerprint b)
     return a.size == b.size && a.hash == b.hash;
 }
 
+struct fingerprint fingerprint_of(struct slice bytes);
+
 /* The fingerprint of the bytes added so far. */
 struct digest;
 

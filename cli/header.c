@@ -82,7 +82,7 @@ enum outcome header_bind(struct header *header, struct csv *csv, const struct qu
                         &header->key_fields[i]));
     }
     for (size_t i = 0; i < query->value_count; i++) {
-        TRY(find_column(header, csv->label, "--agg", query->value_columns[i],
+        TRY(find_column(header, csv->label, "--agg", query->value_columns[i].name,
                         &header->value_fields[i]));
     }
     return SUCCESS;

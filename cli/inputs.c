@@ -25,9 +25,8 @@ static enum outcome fingerprint_file(const char *path, struct fingerprint *finge
 static bool is_the_output(const struct stat *input, const char *output_path)
 {
     struct stat output;
-    const int status = output_path == NULL || strcmp(output_path, "-") == 0
-                           ? fstat(STDOUT_FILENO, &output)
-                           : stat(output_path, &output);
+    const int status =
+        strcmp(output_path, "-") == 0 ? fstat(STDOUT_FILENO, &output) : stat(output_path, &output);
     return status == 0 && output.st_dev == input->st_dev && output.st_ino == input->st_ino;
 }
 
@@ -45,8 +44,11 @@ static enum outcome identify(const struct settings *settings, const char *path,
     if (identity->is_pipe) {
         return SUCCESS;
     }
-    if (is_the_output(&info, settings->output)) {
-        return FAIL(WRONG_USAGE, "%s is both an input and the output", source_label(path));
+    for (enum output_kind kind = 0; kind < OUTPUT_KINDS; kind++) {
+        if (settings->outputs[kind] != NULL && is_the_output(&info, settings->outputs[kind])) {
+            return FAIL(WRONG_USAGE, "%s is both an input and the output for %s",
+                        source_label(path), output_contents(kind));
+        }
     }
     return settings->state != NULL ? fingerprint_file(path, &identity->fingerprint) : SUCCESS;
 }

@@ -5,7 +5,7 @@
 #include "progress.h"
 #include "settings.h"
 
-/* Checks that each input is there and is not the output, and fills one identity for each. With
+/* Checks that each input is there and is not an output, and fills one identity for each. With
  * --state, that reads every file once for its fingerprint. */
 enum outcome inputs_identify(const struct settings *settings, struct input_identity *identities);
 

@@ -95,7 +95,7 @@ static inline bool scan_numeral(struct slice text, struct numeral *numeral)
     return at == end && whole_digits + numeral->decimal.scale > 0;
 }
 
-static bool means_missing(struct slice text)
+bool number_is_missing(struct slice text)
 {
     return text.size == 0 || slice_is(text, "NA") || slice_is(text, "NULL") ||
            slice_is(text, "null") || slice_is(text, "NaN");
@@ -119,7 +119,7 @@ const char *number_parse(struct slice text, sill_value *value)
     struct numeral numeral;
     if (!scan_numeral(text, &numeral)) {
         *value = (sill_value){.type = SILL_VALUE_MISSING};
-        return means_missing(text) ? NULL : "is not a number";
+        return number_is_missing(text) ? NULL : "is not a number";
     }
     const uint64_t digits = numeral.decimal.digits;
     if (!numeral.has_point && !numeral.has_exponent) {
@@ -129,13 +129,14 @@ const char *number_parse(struct slice text, sill_value *value)
                    ? NULL
                    : "is an integer of over 64 bits; with a decimal point it would be rounded";
     }
-    *value = (sill_value){.type = SILL_VALUE_REAL};
-    if (numeral.has_exponent || digits > UINT64_C(1) << (MANTISSA_BITS + 1) ||
-        numeral.decimal.scale >= UINT64_DIGITS) {
+    if (numeral.has_exponent || digits > INT64_MAX ||
+        numeral.decimal.scale > SILL_DECIMAL_SCALE_MAX) {
+        *value = (sill_value){.type = SILL_VALUE_REAL};
         return parse_with_libc(text, &value->real);
     }
-    const double magnitude = decimal_to_double(numeral.decimal);
-    value->real = numeral.negative ? -magnitude : magnitude;
+    *value = (sill_value){.type = SILL_VALUE_DECIMAL,
+                          .size = (uint32_t)numeral.decimal.scale,
+                          .integer = numeral.negative ? -(int64_t)digits : (int64_t)digits};
     return NULL;
 }
 

@@ -18,13 +18,15 @@ static const char way_out[] = "put the file back, or remove the --state folder t
 
 void output_init(struct output *output, const char *path)
 {
-    const bool is_standard = path == NULL || strcmp(path, "-") == 0;
+    const bool is_standard = path != NULL && strcmp(path, "-") == 0;
     struct stat info;
     *output = (struct output){
+        .is_wanted = path != NULL,
         .path = is_standard ? NULL : path,
         .label = is_standard ? "standard output" : path,
         .fd = -1,
-        .is_file = !is_standard && (stat(path, &info) != 0 || S_ISREG(info.st_mode)),
+        .is_file =
+            path != NULL && !is_standard && (stat(path, &info) != 0 || S_ISREG(info.st_mode)),
         .digest = digest_new(),
     };
 }
@@ -78,29 +80,41 @@ static enum outcome sync_folder_of(const char *path)
     return outcome;
 }
 
-/* A file of the right length is not even touched. */
-static enum outcome cut_back(const struct output *output)
+enum outcome output_open(struct output *output)
 {
-    const off_t size = (off_t)digest_fingerprint(output->digest).size;
-    if (lseek(output->fd, 0, SEEK_END) != size &&
-        (ftruncate(output->fd, size) != 0 || lseek(output->fd, size, SEEK_SET) != size)) {
-        return FAIL_ERRNO("cut back", output->path);
+    if (!output->is_wanted) {
+        return SUCCESS;
     }
-    return SUCCESS;
-}
-
-enum outcome output_start(struct output *output, bool durable)
-{
     output->fd = output->path == NULL ? STDOUT_FILENO
                                       : open(output->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (output->fd < 0) {
         return FAIL_ERRNO("write to", output->label);
     }
     output->is_terminal = isatty(output->fd);
+    return SUCCESS;
+}
+
+/* A device, such as a terminal or /dev/null, can be shared. */
+bool output_collides(const struct output *output, const struct output *other)
+{
+    struct stat mine;
+    struct stat theirs;
+    return output->is_wanted && other->is_wanted && fstat(output->fd, &mine) == 0 &&
+           fstat(other->fd, &theirs) == 0 && !S_ISCHR(mine.st_mode) &&
+           mine.st_dev == theirs.st_dev && mine.st_ino == theirs.st_ino;
+}
+
+/* A file of the right length is not even touched. */
+enum outcome output_cut_back(const struct output *output, bool durable)
+{
     if (!output->is_file) {
         return SUCCESS;
     }
-    TRY(cut_back(output));
+    const off_t size = (off_t)digest_fingerprint(output->digest).size;
+    if (lseek(output->fd, 0, SEEK_END) != size &&
+        (ftruncate(output->fd, size) != 0 || lseek(output->fd, size, SEEK_SET) != size)) {
+        return FAIL_ERRNO("cut back", output->path);
+    }
     return durable ? sync_folder_of(output->path) : SUCCESS;
 }
 
@@ -134,15 +148,30 @@ static enum outcome write_all(const struct output *output, struct slice bytes)
     return SUCCESS;
 }
 
-enum outcome output_flush(struct output *output)
+static enum outcome emit(struct output *output, struct slice bytes)
 {
-    const struct slice bytes = text_slice(&output->pending);
-    output->pending.size = 0;
     output->has_failed = output->has_failed || write_all(output, bytes) != SUCCESS;
     if (output->is_file) {
         digest_add(output->digest, bytes);
     }
     return output->has_failed ? FAILURE : SUCCESS;
+}
+
+enum outcome output_flush(struct output *output)
+{
+    const struct slice bytes = text_slice(&output->pending);
+    output->pending.size = 0;
+    return emit(output, bytes);
+}
+
+enum outcome output_write(struct output *output, struct slice bytes)
+{
+    if (bytes.size >= OUTPUT_PENDING_SIZE_MAX) {
+        TRY(output_flush(output));
+        return emit(output, bytes);
+    }
+    text_add(&output->pending, bytes);
+    return output_flush_if_full(output);
 }
 
 enum outcome output_sync(const struct output *output)

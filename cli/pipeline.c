@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "clock.h"
+#include "late_rows.h"
 #include "signals.h"
 
 enum {
@@ -19,7 +21,7 @@ struct reader {
 static enum outcome stop(struct pipeline *pipeline)
 {
     const uint64_t rows = tally_rows(&pipeline->progress->tally);
-    if (pipeline->settings->state == NULL || !output_has_started(pipeline->output)) {
+    if (pipeline->settings->state == NULL || !outputs_have_started(pipeline->outputs)) {
         return FAIL(FAILURE, "stopped after %" PRIu64 " row%s, with no checkpoint to resume from",
                     rows, plural(rows));
     }
@@ -54,31 +56,50 @@ static enum outcome fire(struct pipeline *pipeline)
     }
 }
 
-static void tally_events(struct tally *tally, const sill_event *events, size_t count)
+/* A quiet pipe brings the run here several times a second. */
+static enum outcome follow_the_clock(struct pipeline *pipeline)
 {
-    for (size_t i = 0; i < count; i++) {
-        const uint16_t outcome = events[i].outcome;
+    if (pipeline->settings->query.early.interval_us == 0) {
+        return SUCCESS;
+    }
+    TRY(outcome_of(sill_windows_advance_clock(pipeline->windows, clock_wall_us(), &pipeline->error),
+                   &pipeline->error));
+    return fire(pipeline);
+}
+
+/* For the batch's rows from `first` to before `end`, which the windows have just taken. */
+static enum outcome account_for_rows(struct pipeline *pipeline, size_t first, size_t end)
+{
+    const struct batch *batch = pipeline->batch;
+    struct tally *tally = &pipeline->progress->tally;
+    for (size_t i = first; i < end; i++) {
+        const uint16_t outcome = batch->events[i].outcome;
         tally->counted += outcome == SILL_OUTCOME_COUNTED || outcome == SILL_OUTCOME_PARTLY_LATE;
         tally->partly_late += outcome == SILL_OUTCOME_PARTLY_LATE;
-        tally->late += outcome == SILL_OUTCOME_LATE;
         tally->in_no_window += outcome == SILL_OUTCOME_NO_WINDOW;
+        if (outcome == SILL_OUTCOME_LATE) {
+            tally->late++;
+            TRY(late_rows_write(&pipeline->outputs->of[OUTPUT_LATE_ROWS], batch->rows[i].record));
+        }
     }
+    if (end > first) {
+        pipeline->progress->place = batch->rows[end - 1].end;
+    }
+    return SUCCESS;
 }
 
 static enum outcome feed_batch(struct pipeline *pipeline)
 {
     struct batch *batch = pipeline->batch;
     batch_seal(batch);
+    TRY(follow_the_clock(pipeline));
     for (size_t done = 0; done < batch->count;) {
         size_t taken = 0;
         TRY(outcome_of(sill_windows_add(pipeline->windows, batch->events + done,
                                         batch->count - done, &taken, &pipeline->error),
                        &pipeline->error));
-        tally_events(&pipeline->progress->tally, batch->events + done, taken);
+        TRY(account_for_rows(pipeline, done, done + taken));
         done += taken;
-        if (taken > 0) {
-            pipeline->progress->place = batch->ends[done - 1];
-        }
         TRY(fire(pipeline));
     }
     batch_clear(batch);
@@ -89,7 +110,7 @@ static enum outcome feed_batch(struct pipeline *pipeline)
 static enum outcome read_more(struct pipeline *pipeline, struct reader *reader)
 {
     if (reader->is_pipe) {
-        TRY(output_flush(pipeline->output));
+        TRY(outputs_flush(pipeline->outputs));
     }
     bool grew = false;
     TRY(csv_fill(&reader->csv, &grew));
@@ -138,6 +159,7 @@ static enum outcome read_header(struct pipeline *pipeline, struct reader *reader
 {
     enum csv_step step = CSV_NEEDS_BYTES;
     while ((step = csv_next(&reader->csv)) == CSV_NEEDS_BYTES) {
+        TRY(follow_the_clock(pipeline));
         TRY(pause_point(pipeline, false));
         TRY(read_more(pipeline, reader));
     }
@@ -156,9 +178,13 @@ static enum outcome read_records(struct pipeline *pipeline, struct reader *reade
 {
     TRY(read_header(pipeline, reader));
     /* Only now, so that a mistyped column does not cost the file that was there. */
-    if (!output_has_started(pipeline->output)) {
-        TRY(output_start(pipeline->output, pipeline->settings->state != NULL));
+    if (!outputs_have_started(pipeline->outputs)) {
+        TRY(outputs_start(pipeline->outputs, pipeline->settings->state != NULL));
         results_write_header(&pipeline->results);
+    }
+    if (reader->header.column_count > 0) {
+        TRY(late_rows_write_header(&pipeline->outputs->of[OUTPUT_LATE_ROWS], reader->csv.record,
+                                   &pipeline->progress->late_header));
     }
     if (!reader->is_pipe) {
         TRY(csv_skip_to(&reader->csv, pipeline->progress->place));
@@ -209,8 +235,9 @@ static enum outcome run_to_the_end(struct pipeline *pipeline)
 enum outcome pipeline_run(struct pipeline *pipeline)
 {
     const struct query *query = &pipeline->settings->query;
-    pipeline->batch = batch_new(query);
-    pipeline->results = (struct results){.query = query, .output = pipeline->output};
+    pipeline->batch = batch_new(query, tally_rows(&pipeline->progress->tally));
+    pipeline->results =
+        (struct results){.query = query, .output = &pipeline->outputs->of[OUTPUT_RESULTS]};
     const enum outcome outcome = run_to_the_end(pipeline);
     sill_pane_page_free(&pipeline->page);
     results_free(&pipeline->results);

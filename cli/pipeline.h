@@ -1,4 +1,4 @@
-/* Moves rows from the inputs through the windows to the output.
+/* Moves rows from the inputs through the windows to the outputs.
  *
  * Between any two calls to the window operator, `progress` describes exactly the rows that it has
  * taken and the panes that it has given. So a checkpoint can begin at any of those points. */
@@ -14,7 +14,7 @@ struct pipeline {
     const struct settings *settings;
     sill_windows *windows;
     struct progress *progress;
-    struct output *output; /* Started already if the run is a resumed one. */
+    struct outputs *outputs; /* Started already if the run is a resumed one. */
     struct checkpointer *checkpointer;
 
     struct batch *batch;
@@ -26,7 +26,7 @@ struct pipeline {
 };
 
 /* Goes on from `progress` until every window has fired. Asked to stop before that, it takes a
- * checkpoint if there is a --state, and fails. Results may be left pending in the output. */
+ * checkpoint if there is a --state, and fails. Bytes may be left pending in the outputs. */
 enum outcome pipeline_run(struct pipeline *pipeline);
 
 #endif

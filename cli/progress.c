@@ -19,8 +19,12 @@ static const struct {
     {"rows_in_no_window", offsetof(struct progress, tally.in_no_window)},
     {"rows_partly_late", offsetof(struct progress, tally.partly_late)},
     {"results", offsetof(struct progress, tally.results)},
-    {"output_size", offsetof(struct progress, output.size)},
-    {"output_hash", offsetof(struct progress, output.hash)},
+    {"output_size", offsetof(struct progress, outputs[OUTPUT_RESULTS].size)},
+    {"output_hash", offsetof(struct progress, outputs[OUTPUT_RESULTS].hash)},
+    {"late_output_size", offsetof(struct progress, outputs[OUTPUT_LATE_ROWS].size)},
+    {"late_output_hash", offsetof(struct progress, outputs[OUTPUT_LATE_ROWS].hash)},
+    {"late_header_size", offsetof(struct progress, late_header.size)},
+    {"late_header_hash", offsetof(struct progress, late_header.hash)},
     {"finished", offsetof(struct progress, finished)},
 };
 

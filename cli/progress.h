@@ -10,6 +10,7 @@
 #define CLI_PROGRESS_H
 
 #include "csv.h"
+#include "outputs.h"
 
 struct input_identity {
     bool is_pipe;                   /* It cannot be read a second time. */
@@ -34,8 +35,9 @@ struct progress {
     uint64_t inputs_done;
     struct csv_place place; /* In the next input, after its last row that the windows hold. */
     struct tally tally;
-    struct fingerprint output; /* Of size 0 if the results go to no regular file. */
-    uint64_t finished;         /* 1 once every window has fired; else 0. */
+    struct fingerprint outputs[OUTPUT_KINDS]; /* Of size 0 for what is not a regular file. */
+    struct fingerprint late_header; /* The header that the next late row would stand under. */
+    uint64_t finished;              /* 1 once every window has fired; else 0. */
 };
 
 static inline uint64_t tally_rows(const struct tally *tally)

@@ -118,32 +118,41 @@ static enum outcome check_inputs(const struct settings *settings, const struct p
     return SUCCESS;
 }
 
-static enum outcome check_output(const struct settings *settings, struct fingerprint saved,
-                                 struct output *output)
+static enum outcome check_output(const struct settings *settings, enum output_kind kind,
+                                 struct fingerprint saved, struct output *output)
 {
-    if (output->is_file != (saved.size > 0)) {
-        report("%s holds a run that wrote %s --output file, so %s would lack its earlier results",
-               settings->state, saved.size > 0 ? "an" : "no", output->label);
-        return advise_on_refusal(settings);
+    if (output->is_file == (saved.size > 0)) {
+        return output->is_file ? output_adopt(output, saved) : SUCCESS;
     }
-    return output->is_file ? output_adopt(output, saved) : SUCCESS;
+    if (output->is_wanted) {
+        report("%s holds a run that wrote %s %s file, so %s would lack its earlier %s",
+               settings->state, saved.size > 0 ? "its own" : "no", output_option(kind),
+               output->label, output_contents(kind));
+    } else {
+        report("%s holds a run that wrote a %s file, which would lack the remaining %s",
+               settings->state, output_option(kind), output_contents(kind));
+    }
+    return advise_on_refusal(settings);
 }
 
 static enum outcome check(const struct settings *settings, const struct progress *saved,
-                          const struct progress *wanted, struct output *output)
+                          const struct progress *wanted, struct outputs *outputs)
 {
     TRY(check_query(settings, text_slice(&saved->query), text_slice(&wanted->query)));
     TRY(check_inputs(settings, saved, wanted->inputs));
-    return check_output(settings, saved->output, output);
+    for (enum output_kind kind = 0; kind < OUTPUT_KINDS; kind++) {
+        TRY(check_output(settings, kind, saved->outputs[kind], &outputs->of[kind]));
+    }
+    return SUCCESS;
 }
 
 enum outcome resume_adopt(const struct settings *settings, struct slice metadata,
-                          struct progress *progress, struct output *output)
+                          struct progress *progress, struct outputs *outputs)
 {
     struct progress saved = {0};
     const enum outcome outcome =
         progress_decode(&saved, metadata)
-            ? check(settings, &saved, progress, output)
+            ? check(settings, &saved, progress, outputs)
             : FAIL(WRONG_USAGE,
                    "%s holds a store that this version of sill run did not write; give --state a "
                    "new folder",

@@ -12,7 +12,7 @@
 struct run {
     const struct settings *settings;
     struct progress progress;
-    struct output output;
+    struct outputs outputs;
     struct state state;
     struct checkpointer checkpointer;
 };
@@ -32,7 +32,7 @@ static enum outcome prepare(struct run *run)
         return SUCCESS;
     }
     const struct slice metadata = {run->state.metadata.data, run->state.metadata.size};
-    return resume_adopt(settings, metadata, progress, &run->output);
+    return resume_adopt(settings, metadata, progress, &run->outputs);
 }
 
 static enum outcome resume(struct run *run)
@@ -41,14 +41,14 @@ static enum outcome resume(struct run *run)
     sill_error error = {0};
     TRY(outcome_of(sill_windows_get_info(run->state.windows, &info, &error), &error));
     resume_announce(run->settings, &run->progress, run->state.checkpoint_id, info.firing);
-    return output_start(&run->output, true);
+    return outputs_start(&run->outputs, true);
 }
 
 static void warn_if_results_must_wait(const struct run *run)
 {
     const struct query *query = &run->settings->query;
     const struct progress *progress = &run->progress;
-    if (query->has_delay || query->window_kind == SILL_WINDOW_GLOBAL) {
+    if (query->has_delay || query_fires_early(query) || query->window_kind == SILL_WINDOW_GLOBAL) {
         return;
     }
     for (uint64_t i = progress->inputs_done; i < progress->input_count; i++) {
@@ -67,12 +67,12 @@ static enum outcome compute(struct run *run)
         .settings = run->settings,
         .windows = run->state.windows,
         .progress = &run->progress,
-        .output = &run->output,
+        .outputs = &run->outputs,
         .checkpointer = &run->checkpointer,
     };
     /* After a bad row too, the results so far are written and a begun checkpoint is kept. */
     const enum outcome computed = pipeline_run(&pipeline);
-    const enum outcome flushed = output_flush(&run->output);
+    const enum outcome flushed = outputs_flush(&run->outputs);
     const enum outcome saved = checkpointer_wait(&run->checkpointer);
     TRY(computed);
     TRY(flushed);
@@ -112,7 +112,7 @@ static enum outcome execute(struct run *run)
     run->checkpointer = (struct checkpointer){
         .settings = run->settings,
         .store = run->state.store,
-        .output = &run->output,
+        .outputs = &run->outputs,
         .progress = &run->progress,
         .id = run->state.checkpoint_id,
     };
@@ -129,10 +129,10 @@ enum outcome run_with(const struct settings *settings)
 {
     signals_catch_stop_requests();
     struct run run = {.settings = settings};
-    output_init(&run.output, settings->output);
+    outputs_init(&run.outputs, settings->outputs);
     const enum outcome outcome = execute(&run);
     state_close(&run.state);
-    output_free(&run.output);
+    outputs_free(&run.outputs);
     progress_free(&run.progress);
     return outcome;
 }

@@ -8,10 +8,16 @@ enum {
     TIME_FORMAT,
     KEY,
     WINDOW,
+    OFFSET,
     AGG,
     OUTPUT,
+    TZ,
+    UNCLEAR_TIMES,
     DELAY,
     LATENESS,
+    LATE_OUTPUT,
+    EARLY,
+    MODE,
     MEMORY,
     TEMP_DIR,
     STATE,
@@ -22,9 +28,8 @@ enum {
 
 static const struct option options[] = {
     [TIME] = {"time", "COL",
-              .help =
-                  "The column of event times: RFC 3339, in UTC if it names no offset, or a count "
-                  "since 1970. A global window needs none.",
+              .help = "The column of event times: RFC 3339, with or without an offset, or a count "
+                      "since 1970. A global window needs none.",
               .section = "Query"},
     [TIME_FORMAT] =
         {"time-format", "FORMAT",
@@ -32,13 +37,24 @@ static const struct option options[] = {
                  "tell their unit.",
          .fallback = "auto"},
     [KEY] = {"key", "COL[,COL...]", .help = "The columns to group by.", .is_list = true},
-    [WINDOW] = {"window", "SPEC", .help = "tumbling:SIZE, sliding:SIZE/SLIDE or global."},
+    [WINDOW] = {"window", "SPEC",
+                .help = "tumbling:SIZE, sliding:SIZE/SLIDE, session:GAP or global."},
+    [OFFSET] = {"offset", "DURATION",
+                .help = "Start windows this much later, or with a minus sign earlier."},
     [AGG] = {"agg", "LIST",
              .help =
-                 "Any of count, sum:COL, min:COL, max:COL, mean:COL, var:COL and stddev:COL, with "
-                 "commas between them.",
+                 "Any of count and NAME:COL, with commas between them. For numbers, NAME is sum, "
+                 "min, max, mean, var or stddev; for any text, first, last, distinct, top or list.",
              .fallback = "count", .is_list = true},
     [OUTPUT] = {"output", "FILE", .help = "Write the results here, not to standard output."},
+    [TZ] = {"tz", "ZONE",
+            .help = "A zone such as Europe/Paris. Windows follow its clocks, and it is the zone of "
+                    "times that name none.",
+            .fallback = "UTC", .section = "Local time"},
+    [UNCLEAR_TIMES] = {"unclear-times", "HOW",
+                       .help = "For a local time that occurs twice or never: refuse it, or take "
+                               "its earlier or later meaning.",
+                       .fallback = "refuse"},
     [DELAY] =
         {"delay", "DURATION",
          .help = "Fire a window once a row is this far past its end. Without it, windows wait for "
@@ -47,6 +63,18 @@ static const struct option options[] = {
     [LATENESS] = {"lateness", "DURATION",
                   .help = "Keep a window this much longer, and fire it again for each late row.",
                   .fallback = "0"},
+    [LATE_OUTPUT] =
+        {"late-output", "FILE",
+         .help =
+             "Copy the rows that came too late for all their windows here, under their header."},
+    [EARLY] = {"early", "N",
+               .help = "Also fire a key's open window for every N of its rows or, if N is a "
+                       "duration, that often while it has new rows.",
+               .section = "Firing more than once"},
+    [MODE] = {"mode", "MODE",
+              .help = "accumulating: a result covers all rows so far. discarding: only the new "
+                      "ones. retracting: all, after taking back the results that it replaces.",
+              .fallback = "accumulating"},
     [MEMORY] =
         {"memory", "SIZE",
          .help = "Spill to disk above this, which is at least 1MiB. The whole process takes up to "
@@ -69,12 +97,15 @@ static const struct option options[] = {
 };
 
 static const struct example examples[] = {
-    {"Orders and revenue by shop and day",
+    {"Orders and revenue by shop and local day",
      "sill run orders.csv --time placed --key shop --window tumbling:1d \\\n"
-     "      --agg count,sum:price"},
+     "      --tz Europe/Paris --agg count,sum:price"},
     {"The last hour of a live stream, every five minutes",
      "tail -n +1 -f requests.csv | sill run - --time at --key path \\\n"
      "      --window sliding:1h/5m --delay 30s --agg count,max:millis"},
+    {"Visits that end after half an hour of silence, and the rows that missed them",
+     "sill run clicks.csv --time at --key user --window session:30m \\\n"
+     "      --agg count,first:page,last:page --delay 5m --late-output late.csv"},
     {"More keys than fit in memory; after a crash, run it again",
      "sill run clicks-*.csv.gz --time at --key user --window tumbling:7d \\\n"
      "      --memory 64MiB --state clicks.state --output weekly.csv"},
@@ -89,6 +120,14 @@ static enum outcome read_duration(const struct arguments *arguments, size_t opti
     return SUCCESS;
 }
 
+static enum outcome read_pace(const struct arguments *arguments, size_t option, struct pace *pace)
+{
+    if (!pace_parse(slice_of(arguments->values[option]), pace)) {
+        return FAIL_VALUE(arguments, option, "a number of rows or a duration, above 0");
+    }
+    return SUCCESS;
+}
+
 static enum outcome read_times(const struct arguments *arguments, struct query *query)
 {
     char *const *values = arguments->values;
@@ -97,25 +136,39 @@ static enum outcome read_times(const struct arguments *arguments, struct query *
     } else if (query->window_kind != SILL_WINDOW_GLOBAL) {
         return FAIL(WRONG_USAGE, "run needs --time COL, the column of event times");
     }
-    if (!time_format_parse(values[TIME_FORMAT], &query->time_format)) {
+    if (!time_format_parse(values[TIME_FORMAT], &query->time_rules.format)) {
         return FAIL_VALUE(arguments, TIME_FORMAT, "auto, epoch-s, epoch-ms, epoch-us or epoch-ns");
     }
+    TRY(query_set_unclear_times(query, slice_of(values[UNCLEAR_TIMES])));
+    return query_set_zone(query, values[TZ]);
+}
+
+static enum outcome read_firing(const struct arguments *arguments, struct query *query)
+{
+    char *const *values = arguments->values;
     query->has_delay = values[DELAY] != NULL;
     if (query->has_delay) {
         TRY(read_duration(arguments, DELAY, &query->delay_us));
     }
-    return read_duration(arguments, LATENESS, &query->lateness_us);
+    TRY(read_duration(arguments, LATENESS, &query->lateness_us));
+    if (values[EARLY] != NULL) {
+        TRY(read_pace(arguments, EARLY, &query->early));
+    }
+    return query_set_mode(query, slice_of(values[MODE]));
 }
 
 static enum outcome read_query(const struct arguments *arguments, struct query *query)
 {
     char *const *values = arguments->values;
     if (values[WINDOW] == NULL) {
-        return FAIL(WRONG_USAGE,
-                    "run needs --window, such as tumbling:1h, sliding:24h/6h or global");
+        return FAIL(WRONG_USAGE, "run needs --window, such as " WINDOW_EXAMPLES);
     }
     TRY(query_set_window(query, slice_of(values[WINDOW])));
+    if (values[OFFSET] != NULL) {
+        TRY(query_set_offset(query, slice_of(values[OFFSET])));
+    }
     TRY(read_times(arguments, query));
+    TRY(read_firing(arguments, query));
     if (values[KEY] != NULL) {
         TRY(query_set_keys(query, slice_of(values[KEY])));
     }
@@ -125,14 +178,7 @@ static enum outcome read_query(const struct arguments *arguments, struct query *
 static enum outcome read_recovery(const struct arguments *arguments, struct settings *settings)
 {
     char *const *values = arguments->values;
-    const struct slice every = slice_of(values[CHECKPOINT_EVERY]);
-    uint64_t rows = 0;
-    if (count_parse(every, &rows) && rows > 0) {
-        settings->checkpoint_rows = rows;
-    } else if (!duration_parse(every, &settings->checkpoint_interval_us) ||
-               settings->checkpoint_interval_us == 0) {
-        return FAIL_VALUE(arguments, CHECKPOINT_EVERY, "a number of rows or a duration, above 0");
-    }
+    TRY(read_pace(arguments, CHECKPOINT_EVERY, &settings->checkpoint_pace));
     if (!count_parse(slice_of(values[KEEP]), &settings->checkpoints_kept) ||
         settings->checkpoints_kept == 0) {
         return FAIL_VALUE(arguments, KEEP, "a number above 0");
@@ -156,7 +202,8 @@ static enum outcome read_settings(const struct arguments *arguments, struct sett
     }
     settings->inputs = arguments->operands;
     settings->input_count = arguments->operand_count;
-    settings->output = values[OUTPUT];
+    settings->outputs[OUTPUT_RESULTS] = values[OUTPUT] != NULL ? values[OUTPUT] : "-";
+    settings->outputs[OUTPUT_LATE_ROWS] = values[LATE_OUTPUT];
     settings->state = values[STATE];
     settings->temporary_parent = values[TEMP_DIR];
     TRY(read_query(arguments, &settings->query));

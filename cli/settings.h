@@ -2,19 +2,19 @@
 #ifndef CLI_SETTINGS_H
 #define CLI_SETTINGS_H
 
+#include "outputs.h"
 #include "query.h"
 
 struct settings {
     struct query query;
     const char *const *inputs;
     size_t input_count;
-    const char *output; /* NULL for standard output. */
+    const char *outputs[OUTPUT_KINDS]; /* As output_init() takes them. */
     uint64_t memory_bytes;
 
     const char *state; /* NULL for a temporary folder, and no checkpoints. */
     const char *temporary_parent;
-    uint64_t checkpoint_rows; /* 0 if checkpoints go by the clock. */
-    int64_t checkpoint_interval_us;
+    struct pace checkpoint_pace;
     uint64_t checkpoints_kept;
     bool rewinds;
     int64_t rewind_id;

@@ -78,6 +78,27 @@ static int64_t bucket_span_us(const struct query *query)
                             : INT64_MAX;
 }
 
+static sill_windows_options windows_options(const struct query *query,
+                                            const sill_aggregate *aggregate)
+{
+    sill_windows_options options = SILL_WINDOWS_OPTIONS_INIT;
+    if (query_has_local_windows(query)) {
+        options.kind = SILL_WINDOW_GIVEN;
+    } else {
+        options.kind = query->window_kind;
+        options.size = query->grid.size_us;
+        options.slide = query->window_kind == SILL_WINDOW_SLIDING ? query->grid.slide_us : 0;
+        options.offset = query->grid.offset_us;
+        options.gap = query->gap_us;
+    }
+    options.lateness = query->lateness_us;
+    options.early = (sill_trigger){.count = query->early.rows, .period = query->early.interval_us};
+    options.mode = query->mode;
+    options.bucket_span = bucket_span_us(query);
+    options.aggregate = aggregate;
+    return options;
+}
+
 enum outcome state_start(struct state *state, const struct settings *settings)
 {
     if (settings->rewinds) {
@@ -90,13 +111,7 @@ enum outcome state_start(struct state *state, const struct settings *settings)
     TRY(outcome_of(
         sill_measures_open(query->measures, query->measure_count, &state->aggregate, &error),
         &error));
-    sill_windows_options options = SILL_WINDOWS_OPTIONS_INIT;
-    options.kind = query->window_kind;
-    options.size = query->size_us;
-    options.slide = query->slide_us;
-    options.lateness = query->lateness_us;
-    options.bucket_span = bucket_span_us(query);
-    options.aggregate = state->aggregate;
+    const sill_windows_options options = windows_options(query, state->aggregate);
     return outcome_of(sill_windows_open(state->store, "run", &options, &state->windows, &error),
                       &error);
 }

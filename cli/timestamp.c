@@ -17,6 +17,12 @@ static const char not_a_time[] = "is not a time such as 2013-01-31T10:00:00Z or 
 static const char out_of_range[] = "is outside the years 0 to 9999; check --time-format";
 static const char ambiguous[] = "could be a date, or a count since 1970 in several units; if it is "
                                 "a count, give its unit with --time-format, such as epoch-s";
+static const char repeated[] =
+    "occurs twice in the --tz zone, whose clocks went back; write the time with its offset from "
+    "UTC, or choose with --unclear-times earlier or later";
+static const char skipped[] =
+    "never occurs in the --tz zone, whose clocks jumped over it; check the zone, write the time "
+    "with its offset from UTC, or choose with --unclear-times earlier or later";
 
 static const char *const format_names[] = {
     [TIME_FORMAT_AUTO] = "auto",         [TIME_FORMAT_EPOCH_S] = "epoch-s",
@@ -51,11 +57,6 @@ bool time_format_parse(const char *name, enum time_format *format)
 const char *time_format_name(enum time_format format)
 {
     return format_names[format];
-}
-
-static int64_t floor_divide(int64_t value, int64_t divisor)
-{
-    return value / divisor - (value % divisor < 0);
 }
 
 static int64_t days_before_year_of_era(int64_t year)
@@ -161,7 +162,7 @@ static inline int64_t take_time_of_day_us(struct cursor *cursor)
 
 static inline int64_t take_zone_offset_us(struct cursor *cursor)
 {
-    if (cursor->at == cursor->end || take(cursor, 'Z') || take(cursor, 'z')) {
+    if (take(cursor, 'Z') || take(cursor, 'z')) {
         return 0;
     }
     const bool west = take(cursor, '-');
@@ -173,7 +174,20 @@ static inline int64_t take_zone_offset_us(struct cursor *cursor)
     return (west ? -minutes : minutes) * 60 * SECOND_US;
 }
 
-static const char *parse_calendar(struct cursor cursor, int64_t *time_us)
+static const char *time_of_reading(const struct time_rules *rules, int64_t reading_us,
+                                   int64_t *time_us)
+{
+    const struct meanings meanings = zone_meanings_of(rules->zone, reading_us);
+    if (meanings.occurrence != OCCURS_ONCE && rules->unclear_times == UNCLEAR_TIMES_REFUSE) {
+        return meanings.occurrence == OCCURS_TWICE ? repeated : skipped;
+    }
+    *time_us =
+        rules->unclear_times == UNCLEAR_TIMES_LATER ? meanings.later_us : meanings.earlier_us;
+    return NULL;
+}
+
+static const char *parse_calendar(struct cursor cursor, const struct time_rules *rules,
+                                  int64_t *time_us)
 {
     struct date date = {.year = 100 * take_two_digits(&cursor, 99)};
     date.year += take_two_digits(&cursor, 99);
@@ -182,14 +196,25 @@ static const char *parse_calendar(struct cursor cursor, int64_t *time_us)
     expect(&cursor, take(&cursor, '-'));
     date.day = take_two_digits(&cursor, 99);
     *time_us = days_of_date(date) * DAY_US;
-    if (take(&cursor, 'T') || take(&cursor, ' ') || take(&cursor, 't')) {
-        *time_us += take_time_of_day_us(&cursor);
-        *time_us -= take_zone_offset_us(&cursor);
-    }
+    const bool has_hour = take(&cursor, 'T') || take(&cursor, ' ') || take(&cursor, 't');
+    *time_us += has_hour ? take_time_of_day_us(&cursor) : 0;
+    const bool has_offset = has_hour && cursor.at != cursor.end;
+    *time_us -= has_offset ? take_zone_offset_us(&cursor) : 0;
     if (!cursor.valid || cursor.at != cursor.end) {
         return not_a_time;
     }
-    return date_exists(date) ? NULL : "names a day that is not in the calendar";
+    if (!date_exists(date)) {
+        return "names a day that is not in the calendar";
+    }
+    if (has_offset || rules->zone == NULL) {
+        return NULL;
+    }
+    if (has_hour) {
+        return time_of_reading(rules, *time_us, time_us);
+    }
+    /* A day has one start, even where the clocks change at midnight. */
+    *time_us = zone_first_reaching(rules->zone, *time_us);
+    return NULL;
 }
 
 /* Twelve digits are milliseconds from 1973 to 2001, unless they could be 201301311000. */
@@ -247,14 +272,14 @@ static const char *parse_epoch(struct cursor cursor, enum time_format format, in
     return NULL;
 }
 
-const char *timestamp_parse(struct slice text, enum time_format format, int64_t *time_us)
+const char *timestamp_parse(struct slice text, const struct time_rules *rules, int64_t *time_us)
 {
     text = slice_trim(text);
     const struct cursor cursor = {text.data, text.data + text.size, true};
-    if (format == TIME_FORMAT_AUTO && text.size > 4 && text.data[4] == '-') {
-        return parse_calendar(cursor, time_us);
+    if (rules->format == TIME_FORMAT_AUTO && text.size > 4 && text.data[4] == '-') {
+        return parse_calendar(cursor, rules, time_us);
     }
-    return parse_epoch(cursor, format, time_us);
+    return parse_epoch(cursor, rules->format, time_us);
 }
 
 static void add_two_digits(struct text *out, char before, int64_t value)

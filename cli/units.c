@@ -135,6 +135,17 @@ bool duration_parse(struct slice text, int64_t *total_us)
     return true;
 }
 
+bool pace_parse(struct slice text, struct pace *pace)
+{
+    uint64_t rows = 0;
+    if (count_parse(text, &rows)) {
+        *pace = (struct pace){.rows = rows};
+        return rows > 0;
+    }
+    *pace = (struct pace){0};
+    return duration_parse(text, &pace->interval_us) && pace->interval_us > 0;
+}
+
 struct label size_label(uint64_t bytes)
 {
     static const char *const names[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

@@ -16,6 +16,9 @@ static const char *const queries[] = {
     "a.csv b.gz " AMOUNTS "--window sliding:4h/2h --delay 10s --lateness 20s",
     "b.gz a.csv " AMOUNTS "--window global",
     "flights.csv.gz --time scheduled --key tailnum --window sliding:7d/2d --delay 1h",
+    "a.csv b.gz " AMOUNTS "--window session:3h --delay 0 --early 2 --mode retracting",
+    "flights.csv.gz --time scheduled --key tailnum --agg first:dest,list:dest,distinct:dest "
+    "--window tumbling:7d --tz Pacific/Fiji --delay 0 --lateness 10m --early 3 --mode retracting",
 };
 
 struct resumes {
@@ -37,9 +40,11 @@ static struct ending run_and_kill(const char *query, const char *state, uint64_t
 {
     static const char *const budgets[] = {"1MiB", "2MiB", "64MiB"};
     const int64_t goal = current_checkpoint(state) + (int64_t)test_random_below(random, 5);
-    struct child child = child_start(
-        -1, "run %s --state %s --checkpoint-every 1000 --keep 1 --memory %s --output out.csv",
-        query, state, budgets[test_random_below(random, COUNT_OF(budgets))]);
+    struct child child =
+        child_start(-1,
+                    "run %s --state %s --checkpoint-every 1000 --keep 1 --memory %s --output "
+                    "out.csv --late-output late.csv",
+                    query, state, budgets[test_random_below(random, COUNT_OF(budgets))]);
     await_checkpoint(&child, state, goal);
     sleep_us(test_random_below(random, 8000));
     kill(child.pid, SIGKILL);
@@ -57,6 +62,7 @@ static void crash_until_finished(const char *query, const char *state, const cha
     }
     ENDS(0, summary, ending);
     require_same_files("out.csv", "undisturbed.csv");
+    require_same_files("late.csv", "undisturbed-late.csv");
     ck_assert_uint_lt(folder_size(state), 64 << 10);
 }
 
@@ -64,8 +70,11 @@ START_TEST(kills_leave_no_trace)
 {
     uint64_t random = test_seed(_i);
     write_inputs(random);
-    char *summary =
-        strdup(SUCCEEDS(sill("run %s --temp-dir . --output undisturbed.csv", queries[_i])).err);
+    char *summary = strdup(
+        SUCCEEDS(
+            sill("run %s --temp-dir . --output undisturbed.csv --late-output undisturbed-late.csv",
+                 queries[_i]))
+            .err);
     summary[strcspn(summary, ";")] = '\0';
 
     /* On a busy machine a run can outpace the kills, so one round may not meet both cases. */

@@ -1,234 +1,297 @@
 #include "flights_model.h"
 
-#include <math.h>
+#include <search.h>
 #include <stdlib.h>
 #include <time.h>
-#include <zlib.h>
 
 enum {
-    FLIGHTS = 20000,
-    WINDOWS_PER_FLIGHT_MAX = 4,
-    COLUMNS = 9,
-    LINE_SIZE = 128,
-    KEY_SIZE = 32
-};
-enum {
-    SCHEDULED = 0,
-    DEP_DELAY = 6,
-    DISTANCE = 8
+    WINDOWS_MAX = 4 * FLIGHTS
 };
 
-struct flight {
-    char key[KEY_SIZE]; /* A comma sorts before every letter and digit, so this sorts by column. */
-    int64_t time;
-    int64_t watermark; /* After this row. */
-    long distance;
-    double delay; /* NaN if there is none. */
-};
-
-/* One flight in one window. */
-struct share {
-    const struct flight *flight;
+struct span {
+    int64_t start;
     int64_t end;
-    bool is_late;
 };
 
-struct pane {
-    const struct share *shares;
-    int count;
-    int index;
-    long fired_by_row;
+/* One key's part of one window. */
+struct window {
+    struct window *next; /* Of the same key, by start. */
+    const char *key;
+    struct span span;
+    const struct flight **flights;
+    size_t count;
+    size_t unfired; /* Flights since the last pane. */
+    int panes;
+    char *retractions; /* The lines that must come before its next pane. */
 };
 
-static struct flight flights[FLIGHTS];
-static struct share shares[FLIGHTS * WINDOWS_PER_FLIGHT_MAX];
-static struct pane panes[FLIGHTS * WINDOWS_PER_FLIGHT_MAX];
+struct model {
+    const struct model_query *query;
+    FILE *results;
+    int64_t watermark;
+    struct window *windows_by_key[FLIGHTS];
+    size_t key_count;
+};
 
-static void read_fields(gzFile file, char *line, char **fields)
+static void append(char **string, const char *more, const char *ending)
 {
-    REQUIRE(gzgets(file, line, LINE_SIZE) != NULL, "the flights end early");
-    for (int i = 0; i < COLUMNS; i++) {
-        fields[i] = strsep(&line, ",\n");
-    }
+    char *joined = NULL;
+    REQUIRE(asprintf(&joined, "%s%s%s", *string != NULL ? *string : "", more, ending) >= 0,
+            "out of memory");
+    free(*string);
+    *string = joined;
 }
 
-static void join_key(const char *wanted, char *const *names, char *const *fields, char *key)
-{
-    char list[LINE_SIZE];
-    (void)snprintf(list, sizeof list, "%s", wanted);
-    int size = 0;
-    for (char *rest = list; rest != NULL;) {
-        const char *name = strsep(&rest, ",");
-        for (int i = 0; i < COLUMNS; i++) {
-            if (strcmp(names[i], name) == 0) {
-                size += snprintf(key + size, (size_t)(KEY_SIZE - size), "%s,", fields[i]);
-            }
-        }
-    }
-}
-
-static void load_flights(const struct model_query *query)
-{
-    gzFile file = gzopen(FLIGHTS_PATH, "rb");
-    char header[LINE_SIZE];
-    char *names[COLUMNS];
-    read_fields(file, header, names);
-    int64_t watermark = INT64_MIN;
-    for (struct flight *flight = flights; flight < flights + FLIGHTS; flight++) {
-        char line[LINE_SIZE];
-        char *fields[COLUMNS];
-        read_fields(file, line, fields);
-        join_key(query->key, names, fields, flight->key);
-        struct tm time = {0};
-        REQUIRE(strptime(fields[SCHEDULED], "%FT%TZ", &time) != NULL, "bad time");
-        flight->time = timegm(&time);
-        if (query->delay != NO_DELAY && flight->time - query->delay > watermark) {
-            watermark = flight->time - query->delay;
-        }
-        flight->watermark = watermark;
-        flight->distance = strtol(fields[DISTANCE], NULL, 10);
-        flight->delay = fields[DEP_DELAY][0] != '\0' ? strtod(fields[DEP_DELAY], NULL) : NAN;
-    }
-    gzclose(file);
-}
-
-static size_t assign_windows(const struct model_query *query, struct model_tally *tally)
-{
-    size_t count = 0;
-    for (const struct flight *flight = flights; flight < flights + FLIGHTS; flight++) {
-        const int64_t watermark = flight > flights ? flight[-1].watermark : INT64_MIN;
-        int open = 0;
-        int expired = 0;
-        for (int64_t end = flight->time / query->slide * query->slide + query->size;
-             end > flight->time; end -= query->slide) {
-            if (watermark >= end + query->lateness) {
-                expired++;
-            } else {
-                open++;
-                shares[count++] = (struct share){flight, end, watermark >= end};
-            }
-        }
-        tally->counted += open > 0;
-        tally->partly_late += open > 0 && expired > 0;
-        tally->late += open == 0 && expired > 0;
-        tally->in_no_window += open + expired == 0;
-    }
-    return count;
-}
-
-static int compare_windows(const struct share *a, const struct share *b)
-{
-    return a->end != b->end ? (a->end < b->end ? -1 : 1) : strcmp(a->flight->key, b->flight->key);
-}
-
-static int compare_shares(const void *left, const void *right)
-{
-    const struct share *a = left;
-    const struct share *b = right;
-    const int order = compare_windows(a, b);
-    return order != 0 ? order : (int)(a->flight - b->flight);
-}
-
-static int compare_panes(const void *left, const void *right)
-{
-    const struct pane *a = left;
-    const struct pane *b = right;
-    const int order = (int)(a->fired_by_row - b->fired_by_row);
-    return order != 0 ? order : compare_windows(a->shares, b->shares);
-}
-
-/* FLIGHTS stands for the end of the input. */
-static long first_row_with_watermark(int64_t watermark)
-{
-    long low = 0;
-    for (long high = FLIGHTS; low < high;) {
-        const long middle = (low + high) / 2;
-        if (flights[middle].watermark < watermark) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-/* The last share that is on time ends a pane, and so does each late one. */
-static size_t form_panes(size_t share_count)
-{
-    size_t count = 0;
-    const struct share *first = shares;
-    int index = 0;
-    for (const struct share *share = shares; share < shares + share_count; share++) {
-        const bool is_last = share + 1 == shares + share_count || compare_windows(share, share + 1);
-        if (is_last || share[1].is_late) {
-            const long row =
-                share->is_late ? share->flight - flights : first_row_with_watermark(share->end);
-            panes[count++] = (struct pane){first, (int)(share - first) + 1, index++, row};
-        }
-        if (is_last) {
-            first = share + 1;
-            index = 0;
-        }
-    }
-    return count;
-}
-
-static void print_time(FILE *out, time_t time)
+static void print_time(FILE *out, time_t time, const char *after)
 {
     struct tm parts;
     char string[32];
-    (void)strftime(string, sizeof string, "%FT%TZ,", gmtime_r(&time, &parts));
-    (void)fputs(string, out);
+    (void)strftime(string, sizeof string, "%FT%TZ", gmtime_r(&time, &parts));
+    (void)fprintf(out, "%s%s", string, after);
 }
 
-static void print_aggregates(FILE *out, const struct pane *pane)
+/* Up to the retraction column. The caller frees it. */
+static char *format_pane(const struct model_query *query, const struct window *window,
+                         const char *timing)
 {
-    long distance = 0;
-    int delays = 0;
-    double sum = 0;
-    double squares = 0; /* Exact, since the delays are small integers. */
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (int i = 0; i < pane->count; i++) {
-        const struct flight *flight = pane->shares[i].flight;
-        distance += flight->distance;
-        if (!isnan(flight->delay)) {
-            delays++;
-            sum += flight->delay;
-            squares += flight->delay * flight->delay;
-            least = fmin(least, flight->delay);
-            most = fmax(most, flight->delay);
+    char *line = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&line, &size);
+    (void)fputs(window->key, out);
+    print_time(out, window->span.start, ",");
+    print_time(out, window->span.end, "");
+    if (query->reads_text) {
+        flights_print_text_aggregates(out, window->flights, window->count);
+    } else {
+        flights_print_number_aggregates(out, window->flights, window->count);
+    }
+    if (query->lateness > 0 || query->early_rows > 0) {
+        (void)fprintf(out, ",%d,%s", window->panes, timing);
+    }
+    file_close(out);
+    return line;
+}
+
+static void fire(const struct model *model, struct window *window, const char *timing)
+{
+    const struct model_query *query = model->query;
+    char *line = format_pane(query, window, timing);
+    (void)fprintf(model->results, "%s%s%s\n", window->retractions ? window->retractions : "", line,
+                  query->lateness > 0 || query->early_rows > 0 ? ",false" : "");
+    if (query->mode == SILL_MODE_RETRACTING) {
+        free(window->retractions);
+        window->retractions = NULL;
+        append(&window->retractions, line, ",true\n");
+    } else if (query->mode == SILL_MODE_DISCARDING) {
+        window->count = 0;
+    }
+    free(line);
+    window->unfired = 0;
+    window->panes++;
+}
+
+static bool has_expired(const struct model *model, struct span span)
+{
+    return model->watermark >= span.end + model->query->lateness;
+}
+
+static void add_flight(struct window *window, const struct flight *flight)
+{
+    const struct flight **grown = reallocarray(window->flights, window->count + 1, sizeof *grown);
+    REQUIRE(grown != NULL, "out of memory");
+    grown[window->count++] = flight;
+    window->flights = grown;
+}
+
+static void remove_window(struct window **link)
+{
+    struct window *window = *link;
+    *link = window->next;
+    free(window->flights);
+    free(window->retractions);
+    free(window);
+}
+
+/* Moves all that `*link` holds into `window`. */
+static void absorb(struct window *window, struct window **link)
+{
+    const struct window *part = *link;
+    for (size_t i = 0; i < part->count; i++) {
+        add_flight(window, part->flights[i]);
+    }
+    if (part->retractions != NULL) {
+        append(&window->retractions, part->retractions, "");
+    }
+    window->unfired += part->unfired;
+    remove_window(link);
+}
+
+/* Finds or makes a window. A new session swallows those that it covers. */
+static struct window *window_at(const struct model *model, struct window **link, struct span span)
+{
+    while (*link != NULL && (*link)->span.start < span.start) {
+        link = &(*link)->next;
+    }
+    if (*link != NULL && (*link)->span.start == span.start && (*link)->span.end == span.end) {
+        return *link;
+    }
+    struct window *window = calloc(1, sizeof *window);
+    REQUIRE(window != NULL, "out of memory");
+    while (model->query->slide == 0 && *link != NULL && (*link)->span.end <= span.end) {
+        absorb(window, link);
+    }
+    window->span = span;
+    window->next = *link;
+    *link = window;
+    return window;
+}
+
+/* Returns false if the flight is too late for the window. */
+static bool offer(const struct model *model, struct window **windows, struct span span,
+                  const struct flight *flight)
+{
+    if (has_expired(model, span)) {
+        return false;
+    }
+    struct window *window = window_at(model, windows, span);
+    window->key = flight->key;
+    add_flight(window, flight);
+    window->unfired++;
+    if (model->watermark >= span.end) {
+        fire(model, window, "late");
+    } else if (model->query->early_rows > 0 && window->unfired >= model->query->early_rows) {
+        fire(model, window, "early");
+    }
+    return true;
+}
+
+static struct span session_around(const struct window *sessions, struct span own)
+{
+    struct span merged = own;
+    for (const struct window *other = sessions; other != NULL; other = other->next) {
+        if (other->span.start < own.end && own.start < other->span.end) {
+            merged.start = other->span.start < merged.start ? other->span.start : merged.start;
+            merged.end = other->span.end > merged.end ? other->span.end : merged.end;
         }
     }
-    (void)fprintf(out, "%d,%ld,", pane->count, distance);
-    if (delays == 0) {
-        (void)fputs(",,,,", out);
-        return;
-    }
-    const double variance = (squares * delays - sum * sum) / delays / delays;
-    (void)fprintf(out, "%.0f,%.0f,%.17g,%.17g,%.17g", least, most, sum / delays, variance,
-                  sqrt(variance));
+    return merged;
 }
 
-struct model_tally model_answer(const struct model_query *query, FILE *out)
+static int64_t time_on_clock(const struct model_query *query, time_t reading)
 {
-    REQUIRE(query->size <= WINDOWS_PER_FLIGHT_MAX * query->slide, "too many windows for the model");
-    load_flights(query);
+    if (query->zone == NULL) {
+        return reading;
+    }
+    struct tm parts;
+    gmtime_r(&reading, &parts);
+    parts.tm_isdst = -1;
+    return mktime(&parts);
+}
+
+/* Tries every window that starts anywhere near. Returns how many hold the flight's time. */
+static int offer_to_grid(const struct model *model, struct window **windows,
+                         const struct flight *flight, int *accepted)
+{
+    const struct model_query *query = model->query;
+    const time_t time = flight->time;
+    struct tm parts;
+    const int64_t reading =
+        time + (query->zone != NULL ? localtime_r(&time, &parts)->tm_gmtoff : 0);
+    int offered = 0;
+    for (int64_t start =
+             ((reading - query->size) / query->slide - 1) * query->slide + query->offset;
+         start <= reading; start += query->slide) {
+        if (reading < start + query->size) {
+            const struct span span = {time_on_clock(query, start),
+                                      time_on_clock(query, start + query->size)};
+            offered++;
+            *accepted += offer(model, windows, span, flight);
+        }
+    }
+    return offered;
+}
+
+static struct window **windows_of_key(struct model *model, char *key)
+{
+    struct window **unused = &model->windows_by_key[model->key_count];
+    const ENTRY *entry = hsearch((ENTRY){key, unused}, ENTER);
+    model->key_count += entry->data == unused;
+    return entry->data;
+}
+
+static int compare_windows(const void *left, const void *right)
+{
+    const struct window *a = *(const struct window *const *)left;
+    const struct window *b = *(const struct window *const *)right;
+    return a->span.end != b->span.end ? (int)(a->span.end - b->span.end) : strcmp(a->key, b->key);
+}
+
+static void advance(struct model *model, int64_t watermark)
+{
+    static struct window *due[WINDOWS_MAX];
+    size_t count = 0;
+    for (size_t i = 0; i < model->key_count; i++) {
+        for (struct window *window = model->windows_by_key[i];
+             window != NULL && window->span.end <= watermark; window = window->next) {
+            if (window->span.end > model->watermark) {
+                due[count++] = window;
+            }
+        }
+    }
+    qsort(due, count, sizeof *due, compare_windows);
+    for (size_t i = 0; i < count; i++) {
+        fire(model, due[i], "on_time");
+    }
+    model->watermark = watermark;
+    for (struct window **first = model->windows_by_key;
+         first < model->windows_by_key + model->key_count; first++) {
+        while (*first != NULL && has_expired(model, (*first)->span)) {
+            remove_window(first);
+        }
+    }
+}
+
+static void take_flight(struct model *model, struct flight *flight, struct model_tally *tally,
+                        FILE *late_rows)
+{
+    const struct model_query *query = model->query;
+    struct window **windows = windows_of_key(model, flight->key);
+    int offered = 1;
+    int accepted = 0;
+    if (query->slide == 0) {
+        const struct span own = {flight->time, flight->time + query->size};
+        accepted = offer(model, windows, session_around(*windows, own), flight);
+    } else {
+        offered = offer_to_grid(model, windows, flight, &accepted);
+    }
+    tally->counted += accepted > 0;
+    tally->partly_late += accepted > 0 && accepted < offered;
+    tally->in_no_window += offered == 0;
+    if (accepted == 0 && offered > 0) {
+        tally->late++;
+        (void)fputs(flight->line, late_rows);
+    }
+    if (query->delay != NO_DELAY && flight->time - query->delay > model->watermark) {
+        advance(model, flight->time - query->delay);
+    }
+}
+
+struct model_tally model_answer(const struct model_query *query, FILE *results, FILE *late_rows)
+{
+    static struct flight flights[FLIGHTS];
+    static struct model model;
+    model = (struct model){.query = query, .results = results, .watermark = INT64_MIN};
+    char header[LINE_SIZE] = "";
+    flights_load(query->key, header, flights);
+    (void)fputs(header, late_rows);
+    use_zone(query->zone != NULL ? query->zone : "UTC");
+    REQUIRE(hcreate(2 * FLIGHTS) != 0, "out of memory");
+
     struct model_tally tally = {0};
-    const size_t share_count = assign_windows(query, &tally);
-    qsort(shares, share_count, sizeof *shares, compare_shares);
-    const size_t pane_count = form_panes(share_count);
-    qsort(panes, pane_count, sizeof *panes, compare_panes);
-    for (const struct pane *pane = panes; pane < panes + pane_count; pane++) {
-        (void)fputs(pane->shares->flight->key, out);
-        print_time(out, pane->shares->end - query->size);
-        print_time(out, pane->shares->end);
-        print_aggregates(out, pane);
-        if (query->lateness > 0) {
-            (void)fprintf(out, ",%d,%s,false", pane->index,
-                          pane->shares[pane->count - 1].is_late ? "late" : "on_time");
-        }
-        (void)fputc('\n', out);
+    for (struct flight *flight = flights; flight < flights + FLIGHTS; flight++) {
+        take_flight(&model, flight, &tally, late_rows);
     }
+    advance(&model, INT64_MAX);
+    hdestroy();
     return tally;
 }

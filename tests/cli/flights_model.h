@@ -1,11 +1,9 @@
-/* The answers for the demo's flights, worked out by sorting and with none of Sill's code. */
+/* What `sill run` should make of the demo's flights. The model takes one row at a time, and each
+ * window simply keeps its flights. */
 #ifndef TESTS_CLI_FLIGHTS_MODEL_H
 #define TESTS_CLI_FLIGHTS_MODEL_H
 
-#include "harness.h"
-
-#define MODEL_AGGREGATES \
-    "count,sum:distance,min:dep_delay,max:dep_delay,mean:dep_delay,var:dep_delay,stddev:dep_delay"
+#include "flights.h"
 
 enum {
     NO_DELAY = -1
@@ -14,10 +12,15 @@ enum {
 /* Times are in seconds. */
 struct model_query {
     const char *key; /* Column names with commas between them. */
-    int64_t size;
-    int64_t slide;
+    int64_t size;    /* For sessions, the gap. */
+    int64_t slide;   /* 0 for sessions. */
     int64_t delay;
     int64_t lateness;
+    int64_t offset;
+    const char *zone; /* NULL for UTC. No bound may be a time that its clocks repeat or skip. */
+    size_t early_rows;
+    sill_mode mode;
+    bool reads_text; /* For TEXT_AGGREGATES instead of NUMBER_AGGREGATES. */
 };
 
 struct model_tally {
@@ -27,7 +30,7 @@ struct model_tally {
     int partly_late;
 };
 
-/* Writes the results of MODEL_AGGREGATES to `out`, without a header. */
-struct model_tally model_answer(const struct model_query *query, FILE *out);
+/* Writes the results, without a header, and the late rows, with one. */
+struct model_tally model_answer(const struct model_query *query, FILE *results, FILE *late_rows);
 
 #endif

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -295,4 +296,10 @@ void await_checkpoint(const struct child *child, const char *folder, int64_t id)
 void sleep_us(uint64_t duration_us)
 {
     usleep((useconds_t)duration_us);
+}
+
+void use_zone(const char *name)
+{
+    REQUIRE(setenv("TZ", name, 1) == 0, "cannot set TZ");
+    tzset();
 }

@@ -72,4 +72,7 @@ int64_t current_checkpoint(const char *folder);
 void await_checkpoint(const struct child *child, const char *folder, int64_t id);
 void sleep_us(uint64_t duration_us);
 
+/* Sets the zone of the C library here, and in the children, which must take no notice of it. */
+void use_zone(const char *name);
+
 #endif

@@ -16,6 +16,8 @@ static const struct {
     {1, "--window tumbling:1s --temp-dir ."},
     {1, "--window sliding:20s/10s --temp-dir ."},
     {4, "--window sliding:8d/4d --delay 0 --lateness 1m --temp-dir ."},
+    {1, "--window session:1h --temp-dir ."},
+    {1, "--window tumbling:1s --tz Europe/Paris --agg last:amount --temp-dir ."},
 };
 
 static uint64_t peak_rss_bytes(int memory_mib, const char *options)

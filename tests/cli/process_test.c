@@ -53,6 +53,21 @@ START_TEST(results_of_a_live_stream_appear_as_windows_close)
 }
 END_TEST
 
+START_TEST(a_quiet_pipe_still_fires_early_by_the_clock)
+{
+    int output = -1;
+    struct child child =
+        start_into_pipe(&output, LIVE "--early 20ms --mode retracting --temp-dir .");
+    child_send(&child, "t,k\n2020-01-01,a\n");
+    require_next_bytes(output, "k,window_start,window_end,count,pane,timing,retraction\n"
+                               "a," DAY_1 ",1,0,early,false\n");
+    child_send(&child, "2020-01-01,a\n");
+    require_next_bytes(output, "a," DAY_1 ",1,0,early,true\na," DAY_1 ",2,1,early,false\n");
+    SUCCEEDS(child_finish(&child));
+    require_next_bytes(output, "a," DAY_1 ",2,1,early,true\na," DAY_1 ",2,2,on_time,false\n");
+}
+END_TEST
+
 START_TEST(a_pipe_without_a_delay_is_told_that_results_wait)
 {
     const struct ending ending =
@@ -175,6 +190,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("process");
     TCase *tests = cli_case(suite, "process");
     tcase_add_test(tests, results_of_a_live_stream_appear_as_windows_close);
+    tcase_add_test(tests, a_quiet_pipe_still_fires_early_by_the_clock);
     tcase_add_test(tests, a_pipe_without_a_delay_is_told_that_results_wait);
     tcase_add_loop_test(tests, a_stopped_pipe_continues_its_open_windows, 0,
                         COUNT_OF(stop_signals));

@@ -51,7 +51,8 @@ START_TEST(only_the_meaning_of_the_command_must_stay)
     finish_a_run();
     ck_assert_int_eq(rename("in.csv", "moved.csv"), 0);
     ENDS(0, "resuming",
-         sill("run moved.csv " QUERY "--window tumbling:60m --lateness 0s --state state "
+         sill("run moved.csv " QUERY
+              "--window tumbling:60m --lateness 0s --offset 2h --tz UTC --state state "
               "--output out.csv --memory 1MiB --from-checkpoint 1"));
     require_same_files("out.csv", "expected.csv");
 }
@@ -68,6 +69,14 @@ static const struct {
     {"--time-format epoch-ms", "--time-format was \"auto\" and is now \"epoch-ms\""},
     {"--delay 0", "--delay was not given and is now \"0s\""},
     {"--lateness 1m --from-checkpoint 1", "--lateness was \"0s\" and is now \"1m\""},
+    {"--window session:1h", "--window was \"tumbling:1h\" and is now \"session:1h\""},
+    {"--offset -15m", "--offset was \"0s\" and is now \"45m\""},
+    {"--tz Asia/Tokyo", "--tz was \"UTC\" and is now \"Asia/Tokyo\""},
+    {"--unclear-times later", "--unclear-times was \"refuse\" and is now \"later\""},
+    {"--early 100", "--early was not given and is now \"100\""},
+    {"--early 100s", "--early was not given and is now \"100s\""},
+    {"--mode discarding", "--mode was \"accumulating\" and is now \"discarding\""},
+    {"--late-output late.csv", "late.csv would lack its earlier late rows"},
     {"in.csv", "it read 1 file, not 2"},
     {"--output -", "standard output would lack its earlier results"},
 };

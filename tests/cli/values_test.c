@@ -116,6 +116,9 @@ static const struct {
     {"1\n2.5\n-5E-1", "3,3,-0.5,2.5,1,1.5,1.22474487139159"},
     {"1000000000.25\n1000000000.75",
      "2,2000000001,1000000000.25,1000000000.75,1000000000.5,0.0625,0.25"},
+    {"1000000000.001\n1000000000.002",
+     "2,2000000000.003,1000000000.001,1000000000.002,1000000000.0015,2.5e-07,0.0005"},
+    {"0.1\n0.2\n-0.3", "3,0,-0.3,0.2,0,0.0466666666666667,0.216024689946929"},
     {"1e100\n1\n-1e100", "3,1,-1e+100,1e+100,0.333333333333333,6.66666666666667e+199,"
                          "8.16496580927726e+99"},
     {"9223372036854775807\n9223372036854775807\n9223372036854775807",
@@ -136,6 +139,44 @@ START_TEST(aggregates_follow_sql_and_never_wrap)
         input, "run - --window global --agg count,sum:v,min:v,max:v,mean:v --agg var:v,stddev:v "
                "--temp-dir .");
     ck_assert_str_eq(SUCCEEDS(ending).out, expected);
+}
+END_TEST
+
+static const struct {
+    const char *rows; /* Each a time and a value. */
+    const char *aggregates;
+    const char *results;
+} texts[] = {
+    {"2,m\n1,z\n1,a\n3,\n2,b", "first:v,last:v,distinct:v", "z,b,4"},
+    {"2,m\n1,z\n1,a\n2,m", "list:v", "\"[\"\"z\"\",\"\"a\"\",\"\"m\"\",\"\"m\"\"]\""},
+    {"1,b\n1,c\n1,a\n1,c", "top:v", "\"{\"\"c\"\":2,\"\"a\"\":1,\"\"b\"\":1}\""},
+    {"1,\"a,\"\"b\"", "first:v,list:v", "\"a,\"\"b\",\"[\"\"a,\\\"\"b\"\"]\""},
+    {"1,", "count,first:v,last:v,distinct:v,top:v,list:v", "1,,,,,"},
+    {"1,NA\n2,007\n3,7", "first:v,distinct:v", "NA,3"},
+    {"1,NA\n2,007\n3,7", "first:v,distinct:v,sum:v", "007,2,14"},
+};
+
+START_TEST(text_is_kept_as_written_in_the_order_of_time_and_then_of_rows)
+{
+    FILE *input = file_create("in.csv");
+    (void)fprintf(input, "t,v\n%s\n", texts[_i].rows);
+    file_close(input);
+    const struct ending ending = SUCCEEDS(
+        sill("run in.csv --time t --time-format epoch-s --window global --agg %s --temp-dir .",
+             texts[_i].aggregates));
+    char expected[128];
+    (void)snprintf(expected, sizeof expected, "\n,,%s\n", texts[_i].results);
+    ck_assert_str_eq(strchr(ending.out, '\n'), expected);
+}
+END_TEST
+
+START_TEST(an_oversized_text_is_a_bad_row)
+{
+    FILE *input = file_create("in.csv");
+    (void)fprintf(input, "v\nshort\n%2000000s\n", "long");
+    file_close(input);
+    const struct ending ending = sill("run in.csv --window global --agg last:v --temp-dir .");
+    ENDS(1, "line 3, column 1", ENDS(1, "longer than a value's limit of 1 MiB", ending));
 }
 END_TEST
 
@@ -206,5 +247,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, aggregates_follow_sql_and_never_wrap, 0, COUNT_OF(columns));
     tcase_add_test(tests, fractions_are_read_and_written_as_libc_would);
     tcase_add_test(tests, fractions_print_the_same_at_every_budget);
+    tests = cli_case(suite, "text");
+    tcase_add_loop_test(tests, text_is_kept_as_written_in_the_order_of_time_and_then_of_rows, 0,
+                        COUNT_OF(texts));
+    tcase_add_test(tests, an_oversized_text_is_a_bad_row);
     return suite;
 }
