@@ -8,3 +8,11 @@ add_test(NAME example_windowed_sum COMMAND sh -ec [[
     "$1" windowed_sum.state >>windowed_sum.output
     diff -u "$2" windowed_sum.output
 ]] sh $<TARGET_FILE:windowed_sum> ${CMAKE_CURRENT_SOURCE_DIR}/windowed_sum.expected)
+
+add_executable(session_count session_count.c)
+target_link_libraries(session_count PRIVATE sill::sill)
+add_test(NAME example_session_count COMMAND sh -ec [[
+    rm -rf session_count.state
+    "$1" session_count.state >session_count.output
+    diff -u "$2" session_count.output
+]] sh $<TARGET_FILE:session_count> ${CMAKE_CURRENT_SOURCE_DIR}/session_count.expected)

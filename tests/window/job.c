@@ -82,15 +82,30 @@ void job_add(struct job *job, sill_event *events, size_t count)
     REQUIRE(taken == count, "%zu of %zu events were taken", taken, count);
 }
 
-uint64_t job_advance(struct job *job, int64_t watermark)
+static uint64_t fire_all(struct job *job)
 {
-    OK(sill_windows_advance(job->windows, watermark, &test_error));
     uint64_t panes = 0;
     do {
         OK(sill_windows_fire(job->windows, 0, &job->page, &test_error));
         panes += job->page.count;
     } while (job->page.more);
     return panes;
+}
+
+uint64_t job_feed(struct job *job, sill_event *events, size_t count)
+{
+    uint64_t panes = 0;
+    for (size_t done = 0, taken; done < count; done += taken) {
+        OK(sill_windows_add(job->windows, events + done, count - done, &taken, &test_error));
+        panes += fire_all(job);
+    }
+    return panes;
+}
+
+uint64_t job_advance(struct job *job, int64_t watermark)
+{
+    OK(sill_windows_advance(job->windows, watermark, &test_error));
+    return fire_all(job);
 }
 
 sill_store_stats job_stats(struct job *job)
@@ -114,5 +129,17 @@ uint64_t job_entries(struct job *job, const char *table_name)
     } while (page.more);
     sill_page_free(&page);
     sill_buffer_free(&token);
+    return entries;
+}
+
+uint64_t job_all_entries(struct job *job)
+{
+    uint64_t entries = 0;
+    sill_table *table;
+    for (size_t i = 0; sill_table_at(job->store, i, &table, &test_error) == SILL_OK; i++) {
+        sill_table_info info = SILL_TABLE_INFO_INIT;
+        OK(sill_table_get_info(table, &info, &test_error));
+        entries += strcmp(info.name, "job/progress") != 0 ? job_entries(job, info.name) : 0;
+    }
     return entries;
 }

@@ -35,12 +35,16 @@ void job_crash(struct job *job);
 
 /* Adds events after which nothing is due. */
 void job_add(struct job *job, sill_event *events, size_t count);
+/* Adds events, fires what they make due, and returns how many panes that gave. */
+uint64_t job_feed(struct job *job, sill_event *events, size_t count);
 /* Advances, fires everything, and returns how many panes that gave. */
 uint64_t job_advance(struct job *job, int64_t watermark);
 
 sill_store_stats job_stats(struct job *job);
 /* Counts the entries of one of the operator's tables, such as "job/contents". */
 uint64_t job_entries(struct job *job, const char *table_name);
+/* The same for all of its tables but the one of its progress. */
+uint64_t job_all_entries(struct job *job);
 
 static inline const sill_result *results_of(const sill_pane *pane)
 {
