@@ -16,3 +16,11 @@ add_test(NAME example_session_count COMMAND sh -ec [[
     "$1" session_count.state >session_count.output
     diff -u "$2" session_count.output
 ]] sh $<TARGET_FILE:session_count> ${CMAKE_CURRENT_SOURCE_DIR}/session_count.expected)
+
+add_executable(interval_join interval_join.c)
+target_link_libraries(interval_join PRIVATE sill::sill)
+add_test(NAME example_interval_join COMMAND sh -ec [[
+    rm -rf interval_join.state
+    "$1" interval_join.state >interval_join.output
+    diff -u "$2" interval_join.output
+]] sh $<TARGET_FILE:interval_join> ${CMAKE_CURRENT_SOURCE_DIR}/interval_join.expected)

@@ -5,8 +5,10 @@
 
 #include "sill/aggregate.h"
 #include "sill/checkpoint.h"
+#include "sill/collections.h"
 #include "sill/common.h"
 #include "sill/scan.h"
+#include "sill/storage.h"
 #include "sill/store.h"
 #include "sill/table.h"
 #include "sill/timers.h"

@@ -24,6 +24,7 @@ endfunction()
 
 add_subdirectory(api)
 add_subdirectory(store)
+add_subdirectory(collections)
 add_subdirectory(window)
 add_subdirectory(aggregates)
 add_subdirectory(timers)
