@@ -51,6 +51,13 @@ START_TEST(wrong_options_are_refused)
     EXPECT_REFUSAL(&job, lateness, -1, "lateness must be at least 0");
     EXPECT_REFUSAL(&job, bucket_span, -1, "span must be at least 0");
     EXPECT_REFUSAL(&job, aggregate, NULL, "need an aggregate");
+    EXPECT_REFUSAL(&job, kind, SILL_WINDOW_SESSION, "a session has no size");
+    EXPECT_REFUSAL(&job, kind, SILL_WINDOW_GIVEN, "a given window has no size");
+    EXPECT_REFUSAL(&job, gap, 5, "only sessions have a gap");
+    EXPECT_REFUSAL(&job, flags, SILL_SESSIONS_NOTICES, "only sessions have");
+    EXPECT_REFUSAL(&job, mode, 3, "no mode");
+    EXPECT_REFUSAL(&job, early.delay, -1, "delay must be at least 0");
+    EXPECT_REFUSAL(&job, late.period, -1, "period must be at least 0");
 
     char name[SILL_NAME_SIZE_MAX] = {0};
     memset(name, 'n', sizeof name - 1);
@@ -78,6 +85,114 @@ START_TEST(state_refuses_other_settings_by_name)
     EXPECT_REFUSAL(&job, lateness, 9, "\"lateness 0\", not \"lateness 9\"");
     EXPECT_REFUSAL(&job, aggregate, &concatenation, "sum(0)\", not \"aggregate concatenation\"");
     ck_assert_uint_eq(job_advance(&job, SILL_TIME_END), 2);
+    job_end(&job);
+}
+END_TEST
+
+static struct job session_job(void)
+{
+    return (struct job){.options = {.kind = SILL_WINDOW_SESSION, .gap = 10}};
+}
+
+START_TEST(sessions_refuse_other_settings_by_name)
+{
+    struct job job = session_job();
+    job_start(&job);
+    EXPECT_REFUSAL(&job, gap, 0, "gap must be above 0");
+    EXPECT_REFUSAL(&job, gap, 20, "\"gap 10\", not \"gap 20\"");
+    EXPECT_REFUSAL(&job, flags, SILL_SESSIONS_MERGE_TOUCHING, "not \"merge touching yes\"");
+    EXPECT_REFUSAL(&job, mode, SILL_MODE_RETRACTING, "not \"mode retracting\"");
+    EXPECT_REFUSAL(&job, early.count, 2, "not \"early count 2, delay 0, period 0\"");
+    EXPECT_REFUSAL(&job, late.delay, 7, "not \"late count 0, delay 7, period 0\"");
+    job_end(&job);
+}
+END_TEST
+
+START_TEST(wrong_lists_of_windows_are_refused)
+{
+    static const struct {
+        sill_window windows[2];
+        const char *message;
+    } lists[] = {
+        {{{0, 5}, {0, 10}}, "not in its window [0, 5)"},
+        {{{0, 10}, {6, 20}}, "not in its window [6, 20)"},
+        {{{0, 20}, {0, 10}}, "by end and then by start"},
+        {{{0, 10}, {0, 10}}, "must differ"},
+    };
+    struct job job = {.options = {.kind = SILL_WINDOW_GIVEN}};
+    job_start(&job);
+    sill_event event = event_at(5);
+    event.window_count = 2;
+    size_t taken;
+    EXPECT(SILL_INVALID, sill_windows_add(job.windows, &event, 1, &taken, &test_error));
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        event.windows = lists[i].windows;
+        EXPECT(SILL_INVALID, sill_windows_add(job.windows, &event, 1, &taken, &test_error));
+        expect_message(lists[i].message);
+    }
+    ck_assert_uint_eq(job_all_entries(&job), 0);
+    job_end(&job);
+}
+END_TEST
+
+START_TEST(a_refused_event_joins_no_sessions)
+{
+    struct job job = session_job();
+    job_start(&job);
+    sill_event events[] = {event_at(0), event_at(18), event_at(9)};
+    events[2].input = text("short");
+    size_t taken;
+    EXPECT(SILL_INVALID, sill_windows_add(job.windows, events, 3, &taken, &test_error));
+    ck_assert_uint_eq(taken, 2);
+    ck_assert_uint_eq(job_advance(&job, SILL_TIME_END), 2);
+    job_end(&job);
+}
+END_TEST
+
+START_TEST(the_host_learns_when_to_set_the_clock)
+{
+    struct job job = session_job();
+    job.options.early.delay = 60;
+    job_start(&job);
+    sill_windows_info info = SILL_WINDOWS_INFO_INIT;
+    OK(sill_windows_get_info(job.windows, &info, &test_error));
+    ck_assert(info.clock == 0 && info.next_alarm == INT64_MAX);
+
+    OK(sill_windows_advance_clock(job.windows, 1000, &test_error));
+    sill_event event = event_at(1);
+    job_add(&job, &event, 1);
+    OK(sill_windows_advance_clock(job.windows, 500, &test_error));
+    OK(sill_windows_get_info(job.windows, &info, &test_error));
+    ck_assert(info.clock == 1000 && info.next_alarm == 1061 && !info.firing);
+    job_end(&job);
+}
+END_TEST
+
+/* Overwrites the first entry of a table. */
+static void scribble_on(struct job *job, const char *table_name)
+{
+    sill_table *table;
+    OK(sill_table_open(job->store, table_name, NULL, &table, &test_error));
+    const sill_scan scan = SILL_SCAN_INIT;
+    sill_page page = {0};
+    OK(sill_table_scan(table, &scan, NULL, &page, &test_error));
+    ck_assert_uint_gt(page.count, 0);
+    OK(sill_table_put(table, &page.rows[0].address, text("scribble"), &test_error));
+    sill_page_free(&page);
+}
+
+START_TEST(tracks_that_cannot_be_read_are_an_error)
+{
+    static const char *const tables[] = {"job/tracks", "job/emitted"};
+    struct job job = _i / 2 == 0 ? session_job() : tumbling_job();
+    job.options.mode = SILL_MODE_RETRACTING;
+    job.options.early.count = 1;
+    job_start(&job);
+    sill_event event = event_at(1);
+    ck_assert_uint_eq(job_feed(&job, &event, 1), 1);
+    scribble_on(&job, tables[_i % 2]);
+    OK(sill_windows_advance(job.windows, SILL_TIME_END, &test_error));
+    EXPECT(SILL_CORRUPT, sill_windows_fire(job.windows, 0, &job.page, &test_error));
     job_end(&job);
 }
 END_TEST
@@ -292,6 +407,11 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "contract");
     tcase_add_test(tests, wrong_options_are_refused);
     tcase_add_test(tests, state_refuses_other_settings_by_name);
+    tcase_add_test(tests, sessions_refuse_other_settings_by_name);
+    tcase_add_test(tests, wrong_lists_of_windows_are_refused);
+    tcase_add_test(tests, a_refused_event_joins_no_sessions);
+    tcase_add_test(tests, the_host_learns_when_to_set_the_clock);
+    tcase_add_loop_test(tests, tracks_that_cannot_be_read_are_an_error, 0, 4);
     tcase_add_test(tests, state_that_cannot_be_read_is_an_error);
     tcase_add_test(tests, a_refused_event_leaves_the_others_counted);
     tcase_add_test(tests, a_batch_stops_only_when_panes_are_due);

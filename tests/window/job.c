@@ -115,6 +115,20 @@ sill_store_stats job_stats(struct job *job)
     return stats;
 }
 
+uint64_t job_committed_disk_bytes(struct job *job)
+{
+    job_checkpoint(job);
+    OK(sill_store_settle(job->store, &test_error));
+    return job_stats(job).disk_bytes;
+}
+
+void job_check_memory(struct job *job)
+{
+    sill_pool_stats stats = SILL_POOL_STATS_INIT;
+    OK(sill_pool_get_stats(job->pool, &stats, &test_error));
+    ck_assert_uint_le(stats.memory_bytes_peak, job->memory_bytes + 8 * MIB);
+}
+
 uint64_t job_entries(struct job *job, const char *table_name)
 {
     sill_table *table;

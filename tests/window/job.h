@@ -41,6 +41,10 @@ uint64_t job_feed(struct job *job, sill_event *events, size_t count);
 uint64_t job_advance(struct job *job, int64_t watermark);
 
 sill_store_stats job_stats(struct job *job);
+/* Checkpoints, lets the store finish its work, and returns the bytes that it then has on disk. */
+uint64_t job_committed_disk_bytes(struct job *job);
+/* Fails if the pool has ever been past its budget. */
+void job_check_memory(struct job *job);
 /* Counts the entries of one of the operator's tables, such as "job/contents". */
 uint64_t job_entries(struct job *job, const char *table_name);
 /* The same for all of its tables but the one of its progress. */

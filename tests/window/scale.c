@@ -50,9 +50,14 @@ static uint64_t fire_keys(struct job *job, uint64_t next, uint64_t stop)
 
 START_TEST(one_window_outgrows_memory_and_its_firing_survives_a_crash)
 {
-    const uint64_t keys = TEST_SANITIZED ? 500000 : 5000000;
+    const bool sessions = _i == 1;
+    const uint64_t keys = (TEST_SANITIZED ? 500000U : 5000000U) / (sessions ? 25U : 1U);
     struct job job = {.options = {.kind = SILL_WINDOW_TUMBLING, .size = 10},
                       .memory_bytes = 16 * MIB};
+    if (sessions) {
+        job = (struct job){.options = {.kind = SILL_WINDOW_SESSION, .gap = 5},
+                           .memory_bytes = 2 * MIB};
+    }
     job_start(&job);
     add_keys(&job, 0, keys, 5);
     ck_assert_uint_gt(job_stats(&job).spills, 0);
@@ -64,10 +69,7 @@ START_TEST(one_window_outgrows_memory_and_its_firing_survives_a_crash)
     job_crash(&job);
     ck_assert_uint_eq(fire_keys(&job, saved, keys), keys);
     ck_assert_uint_eq(job_advance(&job, 10), 0);
-
-    sill_pool_stats stats = SILL_POOL_STATS_INIT;
-    OK(sill_pool_get_stats(job.pool, &stats, &test_error));
-    ck_assert_uint_le(stats.memory_bytes_peak, job.memory_bytes + 8 * MIB);
+    job_check_memory(&job);
     job_end(&job);
 }
 END_TEST
@@ -88,13 +90,6 @@ END_TEST
 /* Tiny runs share files, so a live one may keep a little dead state on disk. */
 #define LEFTOVER_BYTES_MAX (MIB / 2)
 
-static uint64_t committed_disk_bytes(struct job *job)
-{
-    job_checkpoint(job);
-    OK(sill_store_settle(job->store, &test_error));
-    return job_stats(job).disk_bytes;
-}
-
 START_TEST(restored_windows_give_their_disk_back)
 {
     const uint64_t keys = 400000;
@@ -103,13 +98,13 @@ START_TEST(restored_windows_give_their_disk_back)
     job_start(&job);
     add_keys(&job, 0, keys, 5);
     ck_assert_uint_eq(job_advance(&job, 10), keys);
-    ck_assert_uint_gt(committed_disk_bytes(&job), 2 * LEFTOVER_BYTES_MAX);
+    ck_assert_uint_gt(job_committed_disk_bytes(&job), 2 * LEFTOVER_BYTES_MAX);
     job_crash(&job);
 
     add_keys(&job, keys, BATCH, 25);
     ck_assert_uint_eq(job_advance(&job, 20), 0);
     ck_assert_uint_eq(job_entries(&job, "job/contents"), BATCH);
-    ck_assert_uint_lt(committed_disk_bytes(&job), LEFTOVER_BYTES_MAX);
+    ck_assert_uint_lt(job_committed_disk_bytes(&job), LEFTOVER_BYTES_MAX);
     job_end(&job);
 }
 END_TEST
@@ -120,9 +115,9 @@ START_TEST(the_end_of_the_input_gives_all_disk_back)
     struct job job = {.options = {.kind = SILL_WINDOW_GLOBAL}, .memory_bytes = 4 * MIB};
     job_start(&job);
     add_keys(&job, 0, keys, 5);
-    ck_assert_uint_gt(committed_disk_bytes(&job), 2 * LEFTOVER_BYTES_MAX);
+    ck_assert_uint_gt(job_committed_disk_bytes(&job), 2 * LEFTOVER_BYTES_MAX);
     ck_assert_uint_eq(job_advance(&job, SILL_TIME_END), keys);
-    ck_assert_uint_lt(committed_disk_bytes(&job), LEFTOVER_BYTES_MAX);
+    ck_assert_uint_lt(job_committed_disk_bytes(&job), LEFTOVER_BYTES_MAX);
     job_end(&job);
 }
 END_TEST
@@ -141,10 +136,93 @@ START_TEST(many_open_windows_fit_the_budget)
         job_add(&job, &(sill_event){.input = {&one, sizeof one}, .time = time}, 1);
     }
     ck_assert_uint_eq(job_advance(&job, SILL_TIME_END), (uint64_t)(windows + overlap - 1));
+    job_check_memory(&job);
+    job_end(&job);
+}
+END_TEST
 
-    sill_pool_stats stats = SILL_POOL_STATS_INIT;
-    OK(sill_pool_get_stats(job.pool, &stats, &test_error));
-    ck_assert_uint_le(stats.memory_bytes_peak, job.memory_bytes + 8 * MIB);
+/* The watermark never reaches the end of the input, which would drop the tables whole. */
+START_TEST(dead_sessions_leave_nothing_behind)
+{
+    const uint64_t keys = TEST_SANITIZED ? 40000 : 300000;
+    struct job job = {
+        .options = {.kind = SILL_WINDOW_SESSION, .gap = 10, .mode = SILL_MODE_RETRACTING},
+        .memory_bytes = 4 * MIB};
+    job_start(&job);
+    add_keys(&job, 0, keys, 5);
+    const uint64_t live_bytes = job_committed_disk_bytes(&job);
+    job_crash(&job);
+
+    ck_assert_uint_eq(job_advance(&job, 15), keys);
+    OK(sill_store_settle(job.store, &test_error));
+    ck_assert_uint_eq(job_all_entries(&job), 0);
+    ck_assert_uint_lt(job_committed_disk_bytes(&job), live_bytes / 10);
+    job_check_memory(&job);
+    job_end(&job);
+}
+END_TEST
+
+static void add_at(struct job *job, int64_t time)
+{
+    job_feed(job, &(sill_event){.input = {&one, sizeof one}, .time = time}, 1);
+}
+
+static size_t merged_bytes;
+
+static size_t concatenate_and_count(void *context, void *accumulator, size_t size, size_t capacity,
+                                    sill_bytes later)
+{
+    merged_bytes += later.size;
+    return concatenation.merge(context, accumulator, size, capacity, later);
+}
+
+/* Each round starts a small session before the large one, and then joins the two. Copying the large
+ * one behind the small one would take quadratic time. */
+START_TEST(a_session_grows_without_touching_what_it_holds)
+{
+    const int64_t rounds = 5000;
+    sill_aggregate counting = concatenation;
+    counting.merge = concatenate_and_count;
+    struct job job = {.options = {.kind = SILL_WINDOW_SESSION, .gap = 10, .aggregate = &counting}};
+    job_start(&job);
+    add_at(&job, 0);
+    for (int64_t round = 1; round <= rounds; round++) {
+        add_at(&job, -18 * round);
+        add_at(&job, -18 * round + 9);
+        add_at(&job, 9 * round);
+    }
+    ck_assert_uint_eq(job_advance(&job, SILL_TIME_END), 1);
+    const size_t size = job.page.panes[0].result.size;
+    ck_assert_uint_eq(size, (size_t)(3 * rounds + 1) * sizeof one);
+    ck_assert_uint_lt(merged_bytes, 4 * size);
+    job_end(&job);
+}
+END_TEST
+
+/* One key opens its sessions in a scattered order, and each fires. Then they all become one. */
+START_TEST(a_key_has_more_sessions_than_fit_in_memory)
+{
+    const int64_t sessions = TEST_SANITIZED ? 8000 : 40000;
+    const int64_t prime = 7919;
+    struct job job = {.options = {.kind = SILL_WINDOW_SESSION,
+                                  .gap = 10,
+                                  .mode = SILL_MODE_RETRACTING,
+                                  .lateness = SILL_TIME_END,
+                                  .late = {.count = UINT64_MAX}},
+                      .memory_bytes = MIB};
+    job_start(&job);
+    for (int64_t i = 0; i < sessions; i++) {
+        add_at(&job, 18 * (i * prime % sessions));
+    }
+    ck_assert_uint_eq(job_advance(&job, 18 * sessions), (uint64_t)sessions);
+    for (int64_t i = 0; i < sessions; i++) {
+        add_at(&job, 18 * (i * prime % sessions) + 9);
+    }
+    ck_assert_uint_eq(job_advance(&job, SILL_TIME_END), (uint64_t)sessions + 1);
+    ck_assert_int_eq(results_of(&job.page.panes[job.page.count - 1])[0].integer, 2 * sessions);
+    ck_assert_uint_gt(job_stats(&job).spills, 0);
+    ck_assert_uint_lt(job_stats(&job).dead_entries_skipped, 20 * (uint64_t)sessions);
+    job_check_memory(&job);
     job_end(&job);
 }
 END_TEST
@@ -153,10 +231,14 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("windows at scale");
     TCase *tests = test_case(suite, "scale");
-    tcase_add_test(tests, one_window_outgrows_memory_and_its_firing_survives_a_crash);
+    tcase_add_loop_test(tests, one_window_outgrows_memory_and_its_firing_survives_a_crash, 0, 2);
     tcase_add_test(tests, a_long_slide_stores_an_event_once);
     tcase_add_test(tests, restored_windows_give_their_disk_back);
     tcase_add_test(tests, the_end_of_the_input_gives_all_disk_back);
     tcase_add_loop_test(tests, many_open_windows_fit_the_budget, 1, 3);
+    tests = test_case(suite, "sessions");
+    tcase_add_test(tests, dead_sessions_leave_nothing_behind);
+    tcase_add_test(tests, a_session_grows_without_touching_what_it_holds);
+    tcase_add_test(tests, a_key_has_more_sessions_than_fit_in_memory);
     return suite;
 }
