@@ -78,7 +78,7 @@ static uint8_t *write_cell(uint8_t *to, enum cell_kind kind, sill_value value)
     if (kind == CELL_SUM || kind == CELL_SQUARES) {
         return kind == CELL_SUM ? total_write(to, value) : total_write_square(to, value);
     }
-    if (is_scaled(kind)) {
+    if (UNLIKELY(is_scaled(kind))) {
         return total_write_scaled(to, value, kind == CELL_SCALED_SUM ? 1 : 2);
     }
     to[0] = (uint8_t)value.type;
@@ -86,14 +86,15 @@ static uint8_t *write_cell(uint8_t *to, enum cell_kind kind, sill_value value)
     return to + EXTREME_SIZE;
 }
 
-static bool read_column(sill_bytes input, struct cell cell, sill_value *value)
+ALWAYS_INLINE bool read_column(sill_bytes input, struct cell cell, sill_value *value)
 {
     if (!column_read(input, cell.column, value)) {
         return false;
     }
-    return value->type == SILL_VALUE_DECIMAL && is_scaled(cell.kind)
-               ? value->size <= SILL_DECIMAL_SCALE_MAX
-               : value_normalize(value);
+    if (UNLIKELY(value->type == SILL_VALUE_DECIMAL) && is_scaled(cell.kind)) {
+        return value->size <= SILL_DECIMAL_SCALE_MAX;
+    }
+    return value_normalize(value);
 }
 
 /* Writes the row of one event, for which `to` has the most room that one can need. */

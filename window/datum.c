@@ -1,14 +1,5 @@
 #include "window/datum.h"
 
-bool datum_of_column(sill_bytes input, size_t column, sill_value *value)
-{
-    if (!column_read(input, column, value)) {
-        return false;
-    }
-    return value->type == SILL_VALUE_BYTES ? value->data != NULL || value->size == 0
-                                           : value_normalize(value);
-}
-
 sill_value datum_canonical(sill_value value)
 {
     if (value.type == SILL_VALUE_REAL && value.real >= -0x1p63 && value.real < 0x1p63 &&
@@ -45,24 +36,6 @@ uint8_t *datum_write(uint8_t *to, sill_value value)
     }
     return value.type == SILL_VALUE_REAL ? bytes_copy(to, (sill_bytes){&value.real, 8})
                                          : sized_write(to, datum_bytes(value));
-}
-
-sill_value datum_read(struct reader *reader)
-{
-    sill_value value = {.type = (uint32_t)read_fixed(reader, 1)};
-    if (value.type == SILL_VALUE_BYTES) {
-        const sill_bytes bytes = read_sized(reader);
-        value.data = bytes.data;
-        value.size = (uint32_t)bytes.size;
-    } else if (value.type == SILL_VALUE_REAL) {
-        value.integer = (int64_t)read_fixed(reader, 8);
-        reader->failed |= isnan(value.real) != 0;
-    } else {
-        reader->failed |= value.type != SILL_VALUE_INTEGER;
-        value.type = SILL_VALUE_INTEGER;
-        value.integer = zigzag_decode(read_varint(reader));
-    }
-    return value;
 }
 
 sill_result result_of_datum(struct result_writer *writer, sill_value value)

@@ -21,7 +21,15 @@ static inline sill_bytes datum_bytes(sill_value value)
 }
 
 /* Returns false if the input has no such column, or no sound value in it. */
-bool datum_of_column(sill_bytes input, size_t column, sill_value *value);
+ALWAYS_INLINE bool datum_of_column(sill_bytes input, size_t column, sill_value *value)
+{
+    if (!column_read(input, column, value)) {
+        return false;
+    }
+    return value->type == SILL_VALUE_BYTES ? value->data != NULL || value->size == 0
+                                           : value_normalize(value);
+}
+
 /* Makes a real that is a whole number an integer, so that equal values are stored alike. */
 sill_value datum_canonical(sill_value value);
 
@@ -31,8 +39,25 @@ sill_value datum_canonical(sill_value value);
 int datum_compare(sill_value a, sill_value b);
 size_t datum_size(sill_value value);
 uint8_t *datum_write(uint8_t *to, sill_value value);
+
 /* Bytes point into what is being read. */
-sill_value datum_read(struct reader *reader);
+ALWAYS_INLINE sill_value datum_read(struct reader *reader)
+{
+    sill_value value = {.type = (uint32_t)read_fixed(reader, 1)};
+    if (value.type == SILL_VALUE_BYTES) {
+        const sill_bytes bytes = read_sized(reader);
+        value.data = bytes.data;
+        value.size = (uint32_t)bytes.size;
+    } else if (value.type == SILL_VALUE_REAL) {
+        value.integer = (int64_t)read_fixed(reader, 8);
+        reader->failed |= isnan(value.real) != 0;
+    } else {
+        reader->failed |= value.type != SILL_VALUE_INTEGER;
+        value.type = SILL_VALUE_INTEGER;
+        value.integer = zigzag_decode(read_varint(reader));
+    }
+    return value;
+}
 
 sill_result result_of_datum(struct result_writer *writer, sill_value value);
 /* Makes `result` an array of this type, and gives its room: NULL if the writer only measures. */
@@ -55,7 +80,7 @@ static inline uint8_t *timed_write(uint8_t *to, struct timed_datum timed)
     return datum_write(varint_write(to, zigzag_encode(timed.time)), timed.value);
 }
 
-static inline struct timed_datum timed_read(struct reader *reader)
+ALWAYS_INLINE struct timed_datum timed_read(struct reader *reader)
 {
     const int64_t time = zigzag_decode(read_varint(reader));
     return (struct timed_datum){time, datum_read(reader)};

@@ -7,7 +7,7 @@ static uint8_t *write_one(const struct part *part, uint8_t *to, struct timed_dat
     return timed_write(to, event);
 }
 
-static bool read_whole(sill_bytes bytes, struct timed_datum *timed)
+ALWAYS_INLINE bool read_whole(sill_bytes bytes, struct timed_datum *timed)
 {
     struct reader reader = reader_of(bytes);
     *timed = timed_read(&reader);

@@ -14,7 +14,7 @@ enum {
 
 #define UNITS_IN_ONE 1000000000000000000U /* Of a scaled total. */
 
-static uint8_t *write_header(uint8_t *to, uint8_t flags, struct extent extent)
+static inline uint8_t *write_header(uint8_t *to, uint8_t flags, struct extent extent)
 {
     to[0] = flags;
     to[1] = (uint8_t)(extent.low - TOTAL_POSITION_MIN);

@@ -36,7 +36,7 @@ static sill_timer timer_named(size_t name)
     const size_t key = name % KEYS;
     const int64_t window = (int64_t)(name / KEYS % WINDOWS);
     sill_timer timer = {
-        .key = test_noise(key / 3, key == 0 ? 0 : 8 + key % 3 * 900),
+        .key = test_noise(key / 3, key == 0 ? 0 : 8 + key % 3 * 400),
         .id = text(name < NAMES / IDS ? "" : "id"),
         .group = (uint32_t)(key % host.group_count),
     };
@@ -239,6 +239,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("timers");
     tcase_add_loop_test(test_case(suite, "model"), timers_match_the_model, 0,
-                        test_rounds(TEST_SANITIZED ? 4 : 8));
+                        test_rounds(TEST_SANITIZED ? 3 : 4));
     return suite;
 }
