@@ -6,34 +6,8 @@
 #include <stdlib.h>
 
 #include "base/options.h"
-#include "window/buffers.h"
+#include "window/collections/tables.h"
 #include "window/storage.h"
-
-/* The version of what window/timers.h lays out. */
-#define SETTINGS_START "format 1\nlateness "
-
-/* Records the settings in the index's metadata, or refuses ones that differ from those there. */
-static sill_status match_settings(sill_timers *timers, const char *name, sill_error *error)
-{
-    char text[sizeof SETTINGS_START "9223372036854775807\n"];
-    (void)snprintf(text, sizeof text, SETTINGS_START "%" PRId64 "\n", timers->lateness);
-    const sill_bytes given = {text, strlen(text)};
-    TRY(sill_table_get_metadata(timers->index, &timers->results, error));
-    const sill_bytes stored = bytes_of(&timers->results);
-    if (stored.size == 0) {
-        return sill_table_set_metadata(timers->index, given, error);
-    }
-    if (bytes_equal(stored, given)) {
-        return SILL_OK;
-    }
-    const size_t start = strlen(SETTINGS_START);
-    if (stored.size <= start || memcmp(stored.data, text, start) != 0) {
-        return error_set(error, SILL_FOREIGN, "the timers \"%s\" are in another format", name);
-    }
-    return error_set(
-        error, SILL_INVALID, "the timers \"%s\" were made with lateness %.*s, not %" PRId64, name,
-        (int)(stored.size - start - 1), (const char *)stored.data + start, timers->lateness);
-}
 
 static sill_status set_up(sill_timers *timers, sill_store *store, const char *name,
                           const sill_timers_options *given, sill_error *error)
@@ -46,14 +20,13 @@ static sill_status set_up(sill_timers *timers, sill_store *store, const char *na
     }
     timers->lateness = options.lateness;
 
-    sill_store_stats stats = SILL_STORE_STATS_INIT;
-    TRY(sill_store_get_stats(store, &stats, error));
-    timers->group_count = stats.group_count;
+    char description[DESCRIPTION_SIZE_MAX];
+    (void)snprintf(description, sizeof description, "timers, lateness %" PRId64, options.lateness);
+    TRY(claim_name(store, name, description, &timers->group_count, error));
 
     sill_table_options table = SILL_TABLE_OPTIONS_INIT;
     table.flags = SILL_TABLE_TIME_MAJOR;
     TRY(open_part(store, name, "index", &table, &timers->index, error));
-    TRY(match_settings(timers, name, error));
     TRY(open_part(store, name, "event", &table, &timers->queues[SILL_CLOCK_EVENT], error));
     return open_part(store, name, "clock", &table, &timers->queues[SILL_CLOCK_PROCESSING], error);
 }
@@ -105,14 +78,11 @@ static sill_status check_op(const sill_timers *timers, const sill_timer_op *op, 
     if (op->kind > SILL_TIMER_GET) {
         return error_set(error, SILL_INVALID, "%u is no sill_timer_op_kind", op->kind);
     }
-    if (timer->group >= timers->group_count) {
-        return error_set(error, SILL_INVALID, "a timer's group is %u, but the store has only %u",
-                         timer->group, timers->group_count);
-    }
     if (timer->end < timer->start) {
         return error_set(error, SILL_INVALID, "a timer's window ends before it starts");
     }
     TRY(options_check_flags(op->flags, 0, "sill_timer_op", error));
+    TRY(check_group(timer->group, timers->group_count, error));
     TRY(check_clock(timer->clock, error));
     TRY(CHECK_BYTES(timer->key, "a timer's key", SILL_KEY_SIZE_MAX, error));
     return CHECK_BYTES(timer->id, "a timer's id", SILL_TIMER_ID_SIZE_MAX, error);

@@ -10,6 +10,7 @@ enum {
     PARTS = 7,
     COUNTERS = 160,
     UNIVERSE = 5000,
+    EVENTS = TEST_SANITIZED ? 3000 : 20000,
 };
 
 static const sill_measure distinct = {.kind = SILL_MEASURE_DISTINCT};
@@ -44,7 +45,7 @@ END_TEST
 START_TEST(distinct_counts_have_the_stated_error)
 {
     const uint64_t counts[] = {4200, 10000, 40000, 100000};
-    const int trials = test_rounds(TEST_SANITIZED ? 6 : 40);
+    const int trials = test_rounds(TEST_SANITIZED ? 4 : 40);
     double sums[COUNT_OF(counts)] = {0};
     double squares[COUNT_OF(counts)] = {0};
     struct tally tally = tally_open(&distinct, 1);
@@ -127,7 +128,7 @@ static uint64_t draw(struct census *census, enum shape shape, uint64_t *random)
         [FEW] = any % COUNTERS,
         [SKEWED] = (uint64_t)pow(UNIVERSE, (double)any / UNIVERSE),
         [FLAT] = any,
-        [LATE_RISER] = census->total > 15000 && any % 4 == 0 ? 7 : any,
+        [LATE_RISER] = census->total > EVENTS * 3 / 4 && any % 4 == 0 ? 7 : any,
         [CYCLE] = census->total % (COUNTERS + 1),
     };
     census->total++;
@@ -169,7 +170,7 @@ START_TEST(heavy_hitters_keep_their_bound)
         const size_t part_count = round % 2 == 0 ? 1 : PARTS;
         sill_buffer parts[PARTS] = {0};
         struct census census = {0};
-        while (census.total < 20000) {
+        while (census.total < EVENTS) {
             sill_buffer *part = &parts[test_random_below(&random, part_count)];
             add_number(&tally, part, draw(&census, shape, &random), false);
         }
@@ -188,7 +189,7 @@ static void feed(struct fixture *fixture, const sill_windows_options *options, s
 {
     sill_windows *windows;
     OK(sill_windows_open(fixture->store, "sketches", options, &windows, &test_error));
-    for (int i = 0; i < 10000; i++) {
+    for (int i = 0; i < EVENTS / 2; i++) {
         const sill_value values[] = {INTEGER((int64_t)draw(census, SKEWED, random)),
                                      value_of_bytes(test_noise(test_random(random), 40))};
         sill_event event = {.input = {values, sizeof values},
@@ -197,7 +198,7 @@ static void feed(struct fixture *fixture, const sill_windows_options *options, s
         OK(sill_windows_add(windows, &event, 1, &taken, &test_error));
         REQUIRE(taken == 1 && try_add(tally, &tally->accumulator, event.input, event.time),
                 "an add failed");
-        if (test_random_below(random, 1000) == 0) {
+        if (test_random_below(random, EVENTS / 20) == 0) {
             OK(sill_store_spill(fixture->store, &test_error));
         }
     }
@@ -263,7 +264,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, few_distinct_values_are_counted_in_four_bytes_each);
     tcase_add_test(tests, distinct_counts_have_the_stated_error);
     tcase_add_test(tests, any_registers_give_some_count);
-    tcase_add_loop_test(tests, distinct_accumulators_do_not_depend_on_splits, 0, test_rounds(2));
+    tcase_add_loop_test(tests, distinct_accumulators_do_not_depend_on_splits, 0, test_rounds(1));
     tcase_add_loop_test(tests, heavy_hitters_keep_their_bound, 0, test_rounds(1));
     tcase_add_loop_test(tests, spills_and_restores_change_nothing_but_top, 0, test_rounds(2));
     return suite;

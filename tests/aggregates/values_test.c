@@ -221,6 +221,7 @@ static sill_buffer damaged_copy(sill_buffer sound, uint64_t *random)
 {
     const size_t size =
         test_random_below(random, 8) == 0 ? 1 + test_random_below(random, sound.size) : sound.size;
+    REQUIRE(size > 0, "there is nothing to damage");
     uint8_t *bytes = malloc(size);
     REQUIRE(bytes != NULL, "no memory");
     memcpy(bytes, sound.data, size);

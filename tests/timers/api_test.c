@@ -147,11 +147,6 @@ START_TEST(other_settings_are_refused)
     EXPECT(SILL_INVALID, sill_timers_open(host.store, "new", &options, &other, &test_error));
     EXPECT(SILL_INVALID, sill_timers_open(host.store, "timers", NULL, &other, &test_error));
     expect_message("lateness 5");
-
-    sill_table *index;
-    OK(sill_table_open(host.store, "timers/index", NULL, &index, &test_error));
-    OK(sill_table_set_metadata(index, text("format 2\n"), &test_error));
-    EXPECT(SILL_FOREIGN, sill_timers_open(host.store, "timers", NULL, &other, &test_error));
     ck_assert_ptr_null(other);
 }
 END_TEST
