@@ -1,20 +1,20 @@
 /* The one entry of the progress table, little-endian. Its version is the format in the settings.
  *
  *      0  i64   watermark, clock
- *     16  i128  next_end, late.first, late.last
- *     64  u32   event_group, fold.group
- *     72  u8    fold.open
- *     73  i128  schedule.next, for each of the three causes
- *    121  u32   schedule.key_size_max
- *    125  u8    schedule.in_bundle, schedule.merge.is_due
- *    127  i64   the merge's start, end, id and into
- *    159  ...   token, event_key, fold.key and fold.accumulator, each after its size as a varint */
+ *     16  i128  next_end, late.first, late.last, summary_end
+ *     80  u32   event_group, fold.group
+ *     88  u8    fold.open
+ *     89  i128  schedule.next, for each of the three causes
+ *    137  u32   schedule.key_size_max
+ *    141  u8    schedule.in_bundle, schedule.merge.is_due
+ *    143  i64   the merge's start, end, id and into
+ *    175  ...   token, event_key, fold.key and fold.accumulator, each after its size as a varint */
 #include "window/progress.h"
 
 #include "window/damage.h"
 
 enum {
-    FIXED_SIZE = 159
+    FIXED_SIZE = 175
 };
 
 static const sill_address entry_address = {0};
@@ -60,6 +60,7 @@ static sill_status encode(const struct progress *progress, sill_buffer *to, sill
     at = write_fixed(at, &progress->next_end, 16);
     at = write_fixed(at, &progress->late.first, 16);
     at = write_fixed(at, &progress->late.last, 16);
+    at = write_fixed(at, &progress->summary_end, 16);
     at = write_fixed(at, &progress->event_group, 4);
     at = write_fixed(at, &fold->group, 4);
     *at++ = fold->open;
@@ -100,6 +101,7 @@ static sill_status decode(struct progress *progress, sill_bytes bytes, sill_erro
     progress->next_end = read_end(&reader);
     progress->late.first = read_end(&reader);
     progress->late.last = read_end(&reader);
+    progress->summary_end = read_end(&reader);
     progress->event_group = (uint32_t)read_fixed(&reader, 4);
     progress->fold.group = (uint32_t)read_fixed(&reader, 4);
     progress->fold.open = read_fixed(&reader, 1) != 0;
@@ -123,6 +125,7 @@ sill_status progress_load(struct progress *progress, sill_table *table, sill_err
             .watermark = INT64_MIN,
             .next_end = GRID_NEVER,
             .late = {.first = GRID_NEVER},
+            .summary_end = INT64_MIN,
             .schedule = {.next = {GRID_NEVER, GRID_NEVER, GRID_NEVER}}};
         TRY(encode(&beginning, &progress->loaded, error));
     }

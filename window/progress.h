@@ -45,6 +45,7 @@ struct progress {
     sill_buffer token; /* How far the scan of that window has come. */
     struct fold fold;  /* The key in which the scan stopped. */
     struct ends late;  /* The windows that the last event has yet to fire again. */
+    int128 summary_end;
 
     struct schedule schedule;
 

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "window/summary.h"
 #include "window/waiting.h"
 
 enum {
@@ -90,7 +91,15 @@ sill_status storage_open(struct storage *storage, sill_store *store, const char 
     options.flags = storage->time_major ? SILL_TABLE_TIME_MAJOR : 0;
     TRY(open_accumulators(store, name, "contents", options, aggregate, &storage->accumulators,
                           error));
-    if (!storage_has_several_slices(storage) || wanted_span <= grid->size) {
+    if (!storage_has_several_slices(storage)) {
+        return SILL_OK;
+    }
+    storage->block_size = summary_block_size(grid);
+    if (storage->block_size > 0) {
+        TRY(open_accumulators(store, name, "summary", options, aggregate, &storage->summary,
+                              error));
+    }
+    if (wanted_span <= grid->size) {
         return SILL_OK;
     }
     options.flags = SILL_TABLE_TIME_MAJOR;
@@ -100,17 +109,18 @@ sill_status storage_open(struct storage *storage, sill_store *store, const char 
 
 void storage_close(struct storage *storage)
 {
-    if (storage->accumulators != NULL) {
-        sill_table_unbind(storage->accumulators);
-    }
-    if (storage->waiting != NULL) {
-        sill_table_unbind(storage->waiting);
+    sill_table *const tables[] = {storage->accumulators, storage->waiting, storage->summary};
+    for (size_t i = 0; i < sizeof tables / sizeof(sill_table *); i++) {
+        if (tables[i] != NULL) {
+            sill_table_unbind(tables[i]);
+        }
     }
 }
 
 sill_status storage_merge(const struct storage *storage, sill_op *ops, size_t count,
                           sill_error *error)
 {
+    TRY(storage->summary != NULL ? summary_merge(storage, ops, count, error) : SILL_OK);
     return storage->waiting != NULL
                ? waiting_merge(storage, ops, count, error)
                : sill_table_apply(storage->accumulators, ops, count, NULL, error);
@@ -144,7 +154,11 @@ sill_status storage_scan(const struct storage *storage, int128 end, uint32_t row
     scan.rows_max = rows_max;
     struct window_place place;
     TRY(storage_aim(storage, end, &scan, &place, page, error));
-    return sill_table_scan(storage->accumulators, &scan, token, page, error);
+    if (storage->summary == NULL) {
+        return sill_table_scan(storage->accumulators, &scan, token, page, error);
+    }
+    TRY(summary_advance(storage, end, page, error));
+    return sill_table_scan(storage->summary, &scan, token, page, error);
 }
 
 sill_status storage_has_key(const struct storage *storage, int128 end, struct owner owner,
@@ -224,6 +238,7 @@ sill_status storage_release(const struct storage *storage, int128 first_kept, in
 {
     if (first_kept == GRID_NEVER) {
         TRY(storage->waiting != NULL ? purge_before(storage->waiting, GRID_NEVER, error) : SILL_OK);
+        TRY(storage->summary != NULL ? purge_before(storage->summary, GRID_NEVER, error) : SILL_OK);
         TRY(purge_before(storage->accumulators, GRID_NEVER, error));
         return purge_before(storage->pane_indexes, GRID_NEVER, error);
     }
@@ -231,5 +246,7 @@ sill_status storage_release(const struct storage *storage, int128 first_kept, in
     if (storage->grid->lateness > 0) {
         TRY(sill_table_purge(storage->pane_indexes, window_place(first_kept).time, error));
     }
-    return sill_table_hint_time(storage->accumulators, first_time(storage, first_unfired), error);
+    const int64_t unfired = first_time(storage, first_unfired);
+    TRY(storage->summary != NULL ? sill_table_purge(storage->summary, unfired, error) : SILL_OK);
+    return sill_table_hint_time(storage->accumulators, unfired, error);
 }

@@ -2,6 +2,7 @@
  *
  *     NAME/contents  accumulators, by key and slice or by key and window
  *     NAME/waiting   slices that no window has read yet, if there is one (window/waiting.h)
+ *     NAME/summary   for long slides, the next window in few entries (window/summary.h)
  *     NAME/panes     by key and window, the index of its latest late pane
  *
  * Windows share slices, so an event is stored once, at the time at which its slice starts. Firing
@@ -21,6 +22,10 @@ struct storage {
     sill_table *accumulators;
     sill_table *waiting; /* May be NULL. */
     sill_table *pane_indexes;
+
+    sill_table *summary; /* May be NULL. */
+    int64_t block_size;
+    int128 *summary_end; /* Of the window that it holds. It is a part of the progress. */
 };
 
 /* Where something about one window is kept: at the window's last time. Windows that end past

@@ -17,6 +17,7 @@ static sill_status open_state(sill_windows *windows, sill_store *store, const ch
                               int64_t bucket_span, sill_error *error)
 {
     if (!windows->rules.needs_tracks) {
+        windows->storage.summary_end = &windows->progress.summary_end;
         return storage_open(&windows->storage, store, name, &windows->grid, bucket_span,
                             &windows->aggregate, error);
     }

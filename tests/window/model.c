@@ -166,7 +166,7 @@ struct manner {
     int64_t bucket_span;
     int64_t batch_max;
     int64_t panes_max;
-    int64_t mishap_period; /* In calls. 0 for never. */
+    size_t mishaps; /* About how many. */
 };
 
 /* How many events and ticks have gone in, and how many panes have come out. */
@@ -183,6 +183,7 @@ struct run {
     struct job job;
     struct position now;
     struct position saved;
+    size_t next_mishap; /* In events and panes together. */
 };
 
 static bool is_firing(struct run *run)
@@ -228,8 +229,17 @@ static void fire_some(struct run *run)
     }
 }
 
+static void plan_mishap(struct run *run)
+{
+    const size_t work = run->model->event_count + run->model->reference.fired.count;
+    const size_t mishaps = run->manner.mishaps;
+    run->next_mishap +=
+        mishaps > 0 ? 1 + test_random_below(run->random, 2 * work / mishaps) : work + 1;
+}
+
 static void suffer_mishap(struct run *run)
 {
+    plan_mishap(run);
     switch (random_below(run->random, 6)) {
     case 0:
         job_crash(&run->job);
@@ -258,14 +268,17 @@ static void run_operator(struct model *model, struct manner manner, uint64_t *ra
                            .group_count = GROUPS};
     run.job.options.bucket_span = manner.bucket_span;
     job_start(&run.job);
-    job_checkpoint(&run.job);
+    if (manner.mishaps > 0) {
+        job_checkpoint(&run.job);
+    }
+    plan_mishap(&run);
     while (run.now.events < model->event_count || is_firing(&run)) {
         if (random_below(random, 2) == 0) {
             feed(&run);
         } else {
             fire_some(&run);
         }
-        if (manner.mishap_period > 0 && random_below(random, manner.mishap_period) == 0) {
+        if (run.now.events + run.now.panes >= run.next_mishap) {
             suffer_mishap(&run);
         }
     }
@@ -288,22 +301,35 @@ static void compare_with_model(sill_windows_options options, size_t event_count,
     free(model);
 }
 
+static const struct manner slice_manners[] = {
+    {256 * MIB, 0, 0, EVENTS_MAX, 5000, 0},
+    {1 * MIB, SILL_POOL_NO_WORKERS, 0, 1, 40, 0},
+    {1 * MIB, 0, 0, 400, 300, 16},
+    {1 * MIB, 0, INT64_MAX, 400, 300, 8},
+    {16 * MIB, SILL_POOL_NO_WORKERS, 50, 30, 4, 8},
+    {0},
+};
+
 START_TEST(default_triggers_on_a_grid_match_the_model)
 {
-    static const struct manner manners[] = {
-        {256 * MIB, 0, 0, EVENTS_MAX, 5000, 0},
-        {1 * MIB, SILL_POOL_NO_WORKERS, 0, 1, 40, 0},
-        {1 * MIB, 0, 0, 400, 300, 30},
-        {1 * MIB, 0, INT64_MAX, 400, 300, 60},
-        {16 * MIB, SILL_POOL_NO_WORKERS, 50, 30, 4, 150},
-        {0},
-    };
-    static const sill_window_kind kinds[] = {
-        SILL_WINDOW_GLOBAL,  SILL_WINDOW_TUMBLING, SILL_WINDOW_TUMBLING, SILL_WINDOW_SLIDING,
-        SILL_WINDOW_SLIDING, SILL_WINDOW_SLIDING,  SILL_WINDOW_SLIDING};
     uint64_t random = test_seed(_i);
-    const sill_window_kind kind = kinds[test_random_below(&random, sizeof kinds / sizeof *kinds)];
-    compare_with_model(random_options(kind, &random), EVENTS_MAX, manners, test_seed(_i), &random);
+    const int64_t shape = random_below(&random, 10);
+    const sill_window_kind kind = shape == 0  ? SILL_WINDOW_GLOBAL
+                                  : shape < 4 ? SILL_WINDOW_TUMBLING
+                                              : SILL_WINDOW_SLIDING;
+    compare_with_model(random_options(kind, &random), EVENTS_MAX, slice_manners, test_seed(_i),
+                       &random);
+}
+END_TEST
+
+START_TEST(long_slides_match_the_model)
+{
+    uint64_t random = test_seed(_i);
+    sill_windows_options options = random_options(SILL_WINDOW_SLIDING, &random);
+    options.aggregate = NULL;
+    options.slide = 1 + random_below(&random, 2);
+    options.size = 16 * options.slide + random_below(&random, 20);
+    compare_with_model(options, 400, slice_manners, test_seed(_i), &random);
 }
 END_TEST
 
@@ -311,7 +337,7 @@ START_TEST(every_window_trigger_and_mode_matches_the_model)
 {
     static const struct manner manners[] = {
         {256 * MIB, SILL_POOL_NO_WORKERS, 0, EVENTS_MAX, 5000, 0},
-        {1 * MIB, 0, 0, 30, 4, 150},
+        {1 * MIB, 0, 0, 30, 4, 5},
         {0},
     };
     const uint64_t seed = test_seed(_i / KINDS);
@@ -335,6 +361,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("window model");
     tcase_add_loop_test(test_case(suite, "slices"), default_triggers_on_a_grid_match_the_model, 0,
                         test_rounds(TEST_SANITIZED ? 6 : 16));
+    tcase_add_loop_test(test_case(suite, "slides"), long_slides_match_the_model, 0,
+                        test_rounds(TEST_SANITIZED ? 2 : 4));
     tcase_add_loop_test(test_case(suite, "mixes"), every_window_trigger_and_mode_matches_the_model,
                         0, test_rounds(1) * KINDS);
     return suite;

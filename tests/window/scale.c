@@ -87,6 +87,37 @@ START_TEST(a_long_slide_stores_an_event_once)
 }
 END_TEST
 
+static size_t merges;
+
+static size_t keep_first_and_count(void *context, void *accumulator, size_t size, size_t capacity,
+                                   sill_bytes later)
+{
+    (void)context, (void)accumulator, (void)capacity, (void)later;
+    merges++;
+    return size;
+}
+
+START_TEST(the_panes_of_a_long_slide_share_partial_results)
+{
+    const int64_t slides = 1440;
+    sill_aggregate counting = concatenation;
+    counting.flags = SILL_AGGREGATE_COMMUTATIVE;
+    counting.merge = keep_first_and_count;
+    struct job job = {
+        .options = {
+            .kind = SILL_WINDOW_SLIDING, .size = slides, .slide = 1, .aggregate = &counting}};
+    job_start(&job);
+    merges = 0;
+    for (int64_t time = 0; time < 3 * slides; time++) {
+        job_add(&job, &(sill_event){.input = text("x"), .time = time}, 1);
+    }
+    const uint64_t panes = job_advance(&job, SILL_TIME_END);
+    ck_assert_uint_eq(panes, 4 * slides - 1);
+    ck_assert_uint_lt(merges, 60 * panes);
+    job_end(&job);
+}
+END_TEST
+
 /* Tiny runs share files, so a live one may keep a little dead state on disk. */
 #define LEFTOVER_BYTES_MAX (MIB / 2)
 
@@ -185,6 +216,7 @@ START_TEST(a_session_grows_without_touching_what_it_holds)
     counting.merge = concatenate_and_count;
     struct job job = {.options = {.kind = SILL_WINDOW_SESSION, .gap = 10, .aggregate = &counting}};
     job_start(&job);
+    merged_bytes = 0;
     add_at(&job, 0);
     for (int64_t round = 1; round <= rounds; round++) {
         add_at(&job, -18 * round);
@@ -233,6 +265,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "scale");
     tcase_add_loop_test(tests, one_window_outgrows_memory_and_its_firing_survives_a_crash, 0, 2);
     tcase_add_test(tests, a_long_slide_stores_an_event_once);
+    tcase_add_test(tests, the_panes_of_a_long_slide_share_partial_results);
     tcase_add_test(tests, restored_windows_give_their_disk_back);
     tcase_add_test(tests, the_end_of_the_input_gives_all_disk_back);
     tcase_add_loop_test(tests, many_open_windows_fit_the_budget, 1, 3);
