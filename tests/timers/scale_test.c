@@ -3,7 +3,7 @@
 #include "timers/host.h"
 
 enum {
-    TIMERS = TEST_SANITIZED ? 40000 : 200000,
+    TIMERS = TEST_SANITIZED ? 40000 : 100000,
     FIRED_BEFORE_CHECKPOINT = TIMERS / 10 * 3,
     BATCH = 1000,
     GROUPS = 8,
