@@ -1,16 +1,11 @@
 /* Reading and writing the entries that window/timers.h lays out. */
-#include "base/error.h"
+#include "window/damage.h"
 #include "window/timers.h"
 
 enum {
     ALARM_SIZE = 9
 };
 #define SIGN_BIT ((uint64_t)1 << 63)
-
-static sill_status unreadable(sill_error *error)
-{
-    return error_set(error, SILL_CORRUPT, "a timer cannot be read; restore another checkpoint");
-}
 
 sill_address timer_address(const sill_timer *timer, uint8_t *name)
 {
@@ -28,7 +23,7 @@ sill_address timer_address(const sill_timer *timer, uint8_t *name)
 sill_status timer_at(const sill_address *address, sill_timer *timer, sill_error *error)
 {
     if (address->field.size < TIMER_WINDOW_SIZE) {
-        return unreadable(error);
+        return state_is_damaged("a timer", error);
     }
     const uint8_t *name = address->field.data;
     *timer = (sill_timer){
@@ -45,7 +40,7 @@ sill_status alarm_read(sill_bytes value, struct alarm *alarm, sill_error *error)
 {
     const uint8_t *bytes = value.data;
     if (value.size != ALARM_SIZE || bytes[8] >= CLOCK_COUNT) {
-        return unreadable(error);
+        return state_is_damaged("a timer", error);
     }
     *alarm = (struct alarm){.is_set = true, .clock = bytes[8], .time = (int64_t)load_le64(bytes)};
     return SILL_OK;
