@@ -143,8 +143,9 @@ SILL_API void sill_item_page_free(sill_item_page *page);
  * if they are large. They come by key or position, then by subkey, by a set multimap's value, or in
  * the order added. Not for values and combining collections.
  *
- * The token works as in sill_table_scan(), so items may be added and removed between pages. Start
- * again after a merge, or once the collection has been empty. On failure the page is empty. */
+ * The token works as in sill_table_scan(), so items may be added and removed between pages. Where
+ * the order of adding counts, start again after a merge or once the collection has been empty. On
+ * failure the page is empty. */
 SILL_API sill_status sill_collection_read(sill_collection *collection, const sill_scope *scope,
                                           const sill_selection *selection, uint32_t items_max,
                                           sill_buffer *token, sill_item_page *page,

@@ -143,7 +143,7 @@ START_TEST(keys_of_the_largest_size_work)
 }
 END_TEST
 
-/* The map is emptied and filled again at every step, which gives a session's items a new home. */
+/* Emptying the map gives a session's items a new home, which a token must not depend on. */
 START_TEST(a_map_may_change_between_pages)
 {
     const uint32_t kind = SILL_COLLECTION_MAP;

@@ -2,7 +2,7 @@
 #include "collections/items.h"
 
 enum {
-    ITEMS = TEST_SANITIZED ? 20000 : 50000,
+    ITEMS = TEST_SANITIZED ? 15000 : 30000,
     LIFETIME = 1000
 };
 

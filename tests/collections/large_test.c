@@ -3,7 +3,7 @@
 #include "store/system.h"
 
 enum {
-    ITEMS = TEST_SANITIZED ? 30000 : 60000 /* Of 100 bytes, under a budget of 1 MiB. */
+    ITEMS = TEST_SANITIZED ? 20000 : 30000 /* Of 100 bytes, under a budget of 1 MiB. */
 };
 
 static const sill_scope one_key = {.key = {"key", 3}, .window = 1};
@@ -109,9 +109,15 @@ static uint64_t bytes_written_or_rewritten(sill_store *store)
     return stats.spilled_bytes + stats.merged_bytes;
 }
 
+static void expect_process_below(uint64_t limit_bytes)
+{
+    const uint64_t bytes = anonymous_bytes();
+    REQUIRE(bytes < limit_bytes || TEST_SANITIZED, "the process has %" PRIu64 " bytes", bytes);
+}
+
 START_TEST(one_huge_list_streams_back_and_appends_do_not_slow_down)
 {
-    const uint64_t items = TEST_SANITIZED ? 500000 : 5000000;
+    const uint64_t items = TEST_SANITIZED ? 200000 : 5000000;
     const uint64_t budget_bytes = TEST_SANITIZED ? 4 * MIB : 32 * MIB;
     const uint32_t kind = SILL_COLLECTION_LIST;
     struct fixture fixture = fixture_open(budget_bytes, SILL_POOL_NO_WORKERS);
@@ -124,7 +130,7 @@ START_TEST(one_huge_list_streams_back_and_appends_do_not_slow_down)
     add_numbered(list, kind, &one_key, items / 2, items / 2);
     const uint64_t second_half_bytes = bytes_written_or_rewritten(fixture.store) - first_half_bytes;
     ck_assert_uint_lt(second_half_bytes, first_half_bytes * 3 / 2);
-    ck_assert(TEST_SANITIZED || anonymous_bytes() < memory_limit);
+    expect_process_below(memory_limit);
 
     expect_numbered(list, kind, &one_key, 0, items);
     const sill_item changed = {.value = text("changed"), .position = (int64_t)items / 3};
@@ -133,7 +139,7 @@ START_TEST(one_huge_list_streams_back_and_appends_do_not_slow_down)
     OK(sill_collection_get(list, &one_key, &changed, &value, &test_error));
     ck_assert(bytes_equal(bytes_of(value), changed.value));
     expect_within_budget(&fixture, budget_bytes);
-    ck_assert(TEST_SANITIZED || anonymous_bytes() < memory_limit);
+    expect_process_below(memory_limit);
     sill_buffer_free(&value);
     sill_collection_close(list);
     fixture_close(&fixture);

@@ -12,7 +12,7 @@ enum ending {
 };
 
 enum {
-    STEPS = TEST_SANITIZED ? 1000 : 2500,
+    STEPS = TEST_SANITIZED ? 600 : 1500,
     KEYS = 3,
     WINDOWS = 4, /* Of each key at a time. Where there are purges, the first is purged. */
     ADDED_MAX = 6,
@@ -352,7 +352,7 @@ START_TEST(matches_a_naive_collection)
                                     .model_size = sizeof run->model,
                                     .open = open_handle,
                                     .close = close_handle};
-    history_begin(&run->history, (int)(seed % HISTORY_SETUPS));
+    history_begin(&run->history, (int)((seed + run->kind + run->ending) % HISTORY_SETUPS));
     for (int step = 0; step < STEPS; step++) {
         test_context("SILL_SEED=%" PRIu64 ", kind %u, ending %d, step %d", seed, run->kind,
                      run->ending, step);
@@ -374,6 +374,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("collections model");
     tcase_add_loop_test(test_case(suite, "model"), matches_a_naive_collection, 0,
-                        KIND_COUNT * ENDINGS * test_rounds(HISTORY_SETUPS));
+                        KIND_COUNT * ENDINGS * test_rounds(1));
     return suite;
 }

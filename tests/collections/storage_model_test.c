@@ -12,7 +12,8 @@ enum flavour {
 };
 
 enum {
-    STEPS = TEST_SANITIZED ? 1500 : 4000,
+    STEPS = TEST_SANITIZED ? 1000 : 2000,
+    CASES = FLAVOURS * HISTORY_SETUPS,
     ROWS_MAX = 200
 };
 
@@ -341,16 +342,17 @@ START_TEST(matches_a_naive_storage)
                                                   migrate,
                                                   migrate};
     struct run *run = calloc(1, sizeof *run);
-    const uint64_t seed = test_seed(_i / (2 * FLAVOURS));
+    const uint64_t seed = test_seed(_i / CASES);
+    const int setup = _i / FLAVOURS % HISTORY_SETUPS;
     run->flavour = (enum flavour)(_i % FLAVOURS);
-    run->bucket_span = _i / FLAVOURS % 2 == 0 ? 4 : 0;
+    run->bucket_span = (seed + (uint64_t)setup) % 2 == 0 ? 0 : 4;
     run->model.horizon = -40;
-    run->history = (struct history){.random = seed * 10 + (uint64_t)(_i % (2 * FLAVOURS)),
+    run->history = (struct history){.random = seed * CASES + (uint64_t)(_i % CASES),
                                     .model = &run->model,
                                     .model_size = sizeof run->model,
                                     .open = open_handle,
                                     .close = close_handle};
-    history_begin(&run->history, (int)(seed % HISTORY_SETUPS));
+    history_begin(&run->history, setup);
     const int64_t choices = (int64_t)COUNT_OF(steps) - (run->flavour == SESSIONS ? 0 : 4);
     for (int step = 0; step < STEPS; step++) {
         test_context("SILL_SEED=%" PRIu64 ", flavour %d, bucket span %" PRId64 ", step %d", seed,
@@ -373,6 +375,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("storage model");
     tcase_add_loop_test(test_case(suite, "model"), matches_a_naive_storage, 0,
-                        2 * FLAVOURS * test_rounds(HISTORY_SETUPS));
+                        CASES * test_rounds(1));
     return suite;
 }

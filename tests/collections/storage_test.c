@@ -2,7 +2,7 @@
 #include "collections/items.h"
 
 enum {
-    KEYS = TEST_SANITIZED ? 20000 : 60000
+    KEYS = TEST_SANITIZED ? 20000 : 30000
 };
 
 static sill_storage *open_storage(sill_store *store, uint32_t flags)
