@@ -209,6 +209,17 @@ static sill_status take_on_grid(struct intake *intake, sill_error *error)
                : count_in_slice(intake, open, placement.slice_start, error);
 }
 
+/* Without tracks there is no lateness, so the window has yet to fire. */
+static sill_status count_in_given(struct intake *intake, sill_window window, sill_error *error)
+{
+    if (intake->windows->rules.needs_tracks) {
+        return count_in_track(intake, window, error);
+    }
+    struct progress *progress = &intake->windows->progress;
+    progress->next_end = time_min(progress->next_end, window.end);
+    return merge_at(intake, bounds_place(window), error);
+}
+
 static sill_status take_in_listed_windows(struct intake *intake, sill_error *error)
 {
     const sill_windows *windows = intake->windows;
@@ -221,7 +232,7 @@ static sill_status take_in_listed_windows(struct intake *intake, sill_error *err
     }
     sill_status status = admit(intake, judge(count > 0, open == 0, open < count), error);
     for (; status == SILL_OK && open < count; open++) {
-        status = count_in_track(intake, listed[open], error);
+        status = count_in_given(intake, listed[open], error);
     }
     return status;
 }

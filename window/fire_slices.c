@@ -1,5 +1,6 @@
 /* Firing windows without tracks: scanning each that is due by key, and folding a key's slices. */
 #include "window/accumulator.h"
+#include "window/damage.h"
 #include "window/late.h"
 #include "window/panes.h"
 
@@ -24,6 +25,17 @@ static sill_status emit(sill_windows *windows, struct owner owner, sill_bytes ac
     return panes_append(page, pane, &windows->aggregate, accumulator, error);
 }
 
+static sill_status emit_given(sill_windows *windows, const sill_row *row, sill_pane_page *page,
+                              sill_error *error)
+{
+    sill_pane pane = pane_of(&windows->grid, windows->progress.next_end, owner_of_row(row));
+    if (row->address.field.size != sizeof pane.start) {
+        return state_is_damaged("the start of a window", error);
+    }
+    pane.start = load_ordered_time(row->address.field.data);
+    return panes_append(page, pane, &windows->aggregate, row->value, error);
+}
+
 static sill_status close_fold(sill_windows *windows, sill_pane_page *page, sill_error *error)
 {
     struct fold *fold = &windows->progress.fold;
@@ -38,6 +50,9 @@ static sill_status close_fold(sill_windows *windows, sill_pane_page *page, sill_
 static sill_status take_row(sill_windows *windows, const sill_row *row, sill_pane_page *page,
                             sill_error *error)
 {
+    if (windows->rules.kind == SILL_WINDOW_GIVEN) {
+        return emit_given(windows, row, page, error);
+    }
     const struct owner owner = owner_of_row(row);
     if (!storage_has_several_slices(&windows->storage)) {
         return emit(windows, owner, row->value, page, error);

@@ -17,6 +17,7 @@ struct visit {
     enum cause cause;
     sill_pane_page *page;
     uint32_t panes_max;
+    struct track stored;
     struct track track;
     bool has_expired;
 };
@@ -72,10 +73,14 @@ static sill_status expire(struct visit *visit, sill_error *error)
         notice.flags = SILL_PANE_EXPIRED;
         TRY(panes_append_notice(visit->page, notice, error));
     }
+    if (visit->windows->progress.watermark == SILL_TIME_END) {
+        return tracker_dequeue(tracker, &visit->stored, error); /* The rest goes with the tables. */
+    }
     if (visit->track.standing > 0) {
         TRY(standing_remove(tracker, &visit->track, error));
     }
-    return contents_delete(tracker, &visit->track, error);
+    TRY(contents_delete(tracker, &visit->track, error));
+    return tracker_remove(tracker, &visit->stored, error);
 }
 
 static sill_status step(struct visit *visit, sill_error *error)
@@ -97,18 +102,18 @@ static sill_status visit_row(struct visit *visit, const sill_row *row, sill_erro
     struct tracker *tracker = &visit->windows->tracker;
     struct track *track = &visit->track;
     TRY(tracker_load_queued(tracker, visit->cause, row, track, error));
-    const struct track before = *track;
+    visit->stored = *track;
     visit->has_expired = false;
     while (track_due(track, tracker->rules, visit->cause) <= row->address.time && has_room(visit)) {
         TRY(step(visit, error));
         if (visit->has_expired) {
-            return tracker_remove(tracker, &before, error);
+            return SILL_OK;
         }
     }
     if (visit->cause == CAUSE_WATERMARK) {
         track->wake = (int64_t)track_due(track, tracker->rules, CAUSE_WATERMARK);
     }
-    return tracker_save(tracker, &before, track, error);
+    return tracker_save(tracker, &visit->stored, track, error);
 }
 
 /* Rows that are read but not visited are wasted, so read about twice what was last visited. */

@@ -51,7 +51,7 @@ sill_status grid_init(struct grid *grid, const sill_windows_options *options, si
     TRY(check_shape(options, error));
     *grid = (struct grid){.lateness = options->lateness};
     if (options->size == 0) {
-        grid->size = grid->slide = (int128)1 << 64;
+        grid->size = grid->slide = options->kind == SILL_WINDOW_GIVEN ? 1 : (int128)1 << 64;
         return SILL_OK;
     }
     grid->size = options->size;

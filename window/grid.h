@@ -34,7 +34,8 @@ struct placement {
     int64_t slice_start;
 };
 
-/* Checks the options that shape windows. Kinds that have no grid get the global window's. */
+/* Checks the options that shape windows. Given windows may end at any time, so theirs is a grid of
+ * single units, on which each lies at its last. Sessions do not use the grid that they get. */
 sill_status grid_init(struct grid *grid, const sill_windows_options *options, sill_error *error);
 
 static inline int128 time_min(int128 a, int128 b)

@@ -46,13 +46,12 @@ static bool is_set(const sill_trigger *trigger)
 
 static bool needs_tracks(const sill_windows_options *options)
 {
-    if (options->kind == SILL_WINDOW_SESSION || options->kind == SILL_WINDOW_GIVEN ||
-        is_set(&options->early)) {
+    if (options->kind == SILL_WINDOW_SESSION || is_set(&options->early)) {
         return true;
     }
     /* Without lateness a window fires once, and the modes do not differ. */
-    return options->lateness > 0 &&
-           (is_set(&options->late) || options->mode != SILL_MODE_ACCUMULATING);
+    return options->lateness > 0 && (options->kind == SILL_WINDOW_GIVEN || is_set(&options->late) ||
+                                     options->mode != SILL_MODE_ACCUMULATING);
 }
 
 sill_status rules_init(struct rules *rules, const sill_windows_options *options, sill_error *error)

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/bytes.h"
 #include "base/error.h"
 #include "window/summary.h"
 #include "window/waiting.h"

@@ -11,6 +11,7 @@
 #ifndef WINDOW_STORAGE_H
 #define WINDOW_STORAGE_H
 
+#include "base/bytes.h"
 #include "sill/scan.h"
 #include "window/grid.h"
 #include "window/owner.h"
@@ -37,6 +38,26 @@ struct window_place {
 };
 
 struct window_place window_place(int128 end);
+
+/* As eight bytes that sort as times do. */
+static inline void store_ordered_time(uint8_t *to, int64_t time)
+{
+    store_be64(to, (uint64_t)time ^ (uint64_t)INT64_MIN);
+}
+
+static inline int64_t load_ordered_time(const uint8_t *from)
+{
+    return (int64_t)(load_be64(from) ^ (uint64_t)INT64_MIN);
+}
+
+/* For a window that its end alone does not name: at its last time, with its start as the field. */
+static inline struct window_place bounds_place(sill_window window)
+{
+    struct window_place place = {.time = time_clamp((int128)window.end - 1),
+                                 .field_size = sizeof place.field};
+    store_ordered_time(place.field, window.start);
+    return place;
+}
 
 /* The address borrows from `place`. */
 static inline sill_address window_address(struct owner owner, const struct window_place *place)

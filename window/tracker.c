@@ -47,26 +47,11 @@ static bool has_sessions(const struct tracker *tracker)
     return tracker->rules->kind == SILL_WINDOW_SESSION;
 }
 
-/* As bytes that sort as times do. */
-static void store_time(uint8_t *to, int64_t time)
-{
-    store_be64(to, (uint64_t)time ^ (uint64_t)INT64_MIN);
-}
-
-static int64_t load_time(const uint8_t *from)
-{
-    return (int64_t)(load_be64(from) ^ (uint64_t)INT64_MIN);
-}
-
 struct window_place tracker_place(const struct tracker *tracker, const struct track *track,
                                   int64_t time)
 {
-    if (has_sessions(tracker)) {
-        return (struct window_place){.time = time};
-    }
-    struct window_place place = {.time = track->window.end, .field_size = sizeof place.field};
-    store_time(place.field, track->window.start);
-    return place;
+    return has_sessions(tracker) ? (struct window_place){.time = time}
+                                 : bounds_place(track->window);
 }
 
 /* A queue's entry names its window in the field: by start and end, or a session by start alone. */
@@ -91,8 +76,8 @@ static sill_status write_queue(struct tracker *tracker, enum cause cause, sill_o
         return SILL_OK;
     }
     uint8_t field[16];
-    store_time(field, track->window.start);
-    store_time(field + 8, track->window.end);
+    store_ordered_time(field, track->window.start);
+    store_ordered_time(field + 8, track->window.end);
     sill_op op = {.kind = (uint16_t)kind,
                   .address = {.key = tracker->owner.key,
                               .field = {field, queue_field_size(tracker)},
@@ -153,12 +138,12 @@ static sill_status load_by_field(struct tracker *tracker, sill_bytes field, stru
     }
     const uint8_t *bounds = field.data;
     if (!has_sessions(tracker)) {
-        const sill_window window = {load_time(bounds), load_time(bounds + 8)};
+        const sill_window window = {load_ordered_time(bounds), load_ordered_time(bounds + 8)};
         return tracker_load(tracker, window, track, error);
     }
     struct session session;
     const sill_status status =
-        session_index_get(&tracker->sessions, load_time(bounds), &session, error);
+        session_index_get(&tracker->sessions, load_ordered_time(bounds), &session, error);
     return status == SILL_OK ? track_of_session(&session, track, error) : status;
 }
 
@@ -211,9 +196,14 @@ sill_status tracker_save(struct tracker *tracker, const struct track *before, st
     return requeue(tracker, before, track, error);
 }
 
+sill_status tracker_dequeue(struct tracker *tracker, const struct track *track, sill_error *error)
+{
+    return requeue(tracker, track, NULL, error);
+}
+
 sill_status tracker_remove(struct tracker *tracker, const struct track *track, sill_error *error)
 {
-    TRY(requeue(tracker, track, NULL, error));
+    TRY(tracker_dequeue(tracker, track, error));
     if (has_sessions(tracker)) {
         return session_index_remove(&tracker->sessions, track->window.start, error);
     }

@@ -54,7 +54,9 @@ sill_status track_of_session(const struct session *session, struct track *track,
 /* Replaces the stored track `before`, or NULL, by `track`, and moves its entries in the queues. */
 sill_status tracker_save(struct tracker *tracker, const struct track *before, struct track *track,
                          sill_error *error);
-/* Deletes a stored track and its entries in the queues. */
+/* Deletes a stored track's entries in the queues. */
+sill_status tracker_dequeue(struct tracker *tracker, const struct track *track, sill_error *error);
+/* Deletes the track as well. */
 sill_status tracker_remove(struct tracker *tracker, const struct track *track, sill_error *error);
 
 #endif

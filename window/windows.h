@@ -1,9 +1,9 @@
 /* The window operator's handle. Between calls nothing in it matters but the options: the rest is
  * working memory, which a few pages and one batch bound.
  *
- * It keeps its state in one of two ways, as its rules say. Windows on a grid with the default
- * triggers are only slices of accumulators (window/storage.h), written blind and purged in bulk.
- * All others have a track for each key (window/tracker.h). */
+ * It keeps its state in one of two ways, as its rules say. Where the panes follow from the
+ * watermark and the accumulators alone, those are all that it stores (window/storage.h), written
+ * blind and purged in bulk. Otherwise each key's window has a track (window/tracker.h). */
 #ifndef WINDOW_WINDOWS_H
 #define WINDOW_WINDOWS_H
 

@@ -310,15 +310,17 @@ static const struct manner slice_manners[] = {
     {0},
 };
 
-START_TEST(default_triggers_on_a_grid_match_the_model)
+START_TEST(windows_without_tracks_match_the_model)
 {
     uint64_t random = test_seed(_i);
     const int64_t shape = random_below(&random, 10);
     const sill_window_kind kind = shape == 0  ? SILL_WINDOW_GLOBAL
-                                  : shape < 4 ? SILL_WINDOW_TUMBLING
+                                  : shape < 3 ? SILL_WINDOW_TUMBLING
+                                  : shape < 5 ? SILL_WINDOW_GIVEN
                                               : SILL_WINDOW_SLIDING;
-    compare_with_model(random_options(kind, &random), EVENTS_MAX, slice_manners, test_seed(_i),
-                       &random);
+    sill_windows_options options = random_options(kind, &random);
+    options.lateness = kind == SILL_WINDOW_GIVEN ? 0 : options.lateness;
+    compare_with_model(options, EVENTS_MAX, slice_manners, test_seed(_i), &random);
 }
 END_TEST
 
@@ -359,7 +361,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("window model");
-    tcase_add_loop_test(test_case(suite, "slices"), default_triggers_on_a_grid_match_the_model, 0,
+    tcase_add_loop_test(test_case(suite, "slices"), windows_without_tracks_match_the_model, 0,
                         test_rounds(TEST_SANITIZED ? 6 : 16));
     tcase_add_loop_test(test_case(suite, "slides"), long_slides_match_the_model, 0,
                         test_rounds(TEST_SANITIZED ? 2 : 4));
