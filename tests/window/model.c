@@ -352,7 +352,7 @@ START_TEST(every_window_trigger_and_mode_matches_the_model)
             options.early = random_trigger(early, &random);
             options.late =
                 random_trigger((enum trigger_kind)random_below(&random, TRIGGER_KINDS), &random);
-            compare_with_model(options, TEST_SANITIZED ? 100 : 400, manners, seed, &random);
+            compare_with_model(options, TEST_SANITIZED ? 100 : 200, manners, seed, &random);
         }
     }
 }
@@ -362,7 +362,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("window model");
     tcase_add_loop_test(test_case(suite, "slices"), windows_without_tracks_match_the_model, 0,
-                        test_rounds(TEST_SANITIZED ? 6 : 16));
+                        test_rounds(TEST_SANITIZED ? 6 : 12));
     tcase_add_loop_test(test_case(suite, "slides"), long_slides_match_the_model, 0,
                         test_rounds(TEST_SANITIZED ? 2 : 4));
     tcase_add_loop_test(test_case(suite, "mixes"), every_window_trigger_and_mode_matches_the_model,

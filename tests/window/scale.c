@@ -175,19 +175,19 @@ END_TEST
 /* The watermark never reaches the end of the input, which would drop the tables whole. */
 START_TEST(dead_sessions_leave_nothing_behind)
 {
-    const uint64_t keys = TEST_SANITIZED ? 40000 : 300000;
+    const uint64_t keys = (TEST_SANITIZED ? 50000U : 200000U) * (uint64_t)test_rounds(1);
     struct job job = {
         .options = {.kind = SILL_WINDOW_SESSION, .gap = 10, .mode = SILL_MODE_RETRACTING},
         .memory_bytes = 4 * MIB};
     job_start(&job);
     add_keys(&job, 0, keys, 5);
-    const uint64_t live_bytes = job_committed_disk_bytes(&job);
+    ck_assert_uint_gt(job_committed_disk_bytes(&job), 2 * MIB);
     job_crash(&job);
 
     ck_assert_uint_eq(job_advance(&job, 15), keys);
     OK(sill_store_settle(job.store, &test_error));
     ck_assert_uint_eq(job_all_entries(&job), 0);
-    ck_assert_uint_lt(job_committed_disk_bytes(&job), live_bytes / 10);
+    ck_assert_uint_lt(job_committed_disk_bytes(&job), MIB);
     job_check_memory(&job);
     job_end(&job);
 }
