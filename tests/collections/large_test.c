@@ -103,12 +103,6 @@ START_TEST(a_single_value_may_outgrow_memory)
 }
 END_TEST
 
-static uint64_t bytes_written_or_rewritten(sill_store *store)
-{
-    const sill_store_stats stats = store_stats(store);
-    return stats.spilled_bytes + stats.merged_bytes;
-}
-
 static void expect_process_below(uint64_t limit_bytes)
 {
     const uint64_t bytes = anonymous_bytes();
@@ -125,11 +119,10 @@ START_TEST(one_huge_list_streams_back_and_appends_do_not_slow_down)
         open_collection(fixture.store, "state", (sill_collection_options){.kind = kind});
     add_numbered(list, kind, &one_key, 0, 1);
     const uint64_t memory_limit = anonymous_bytes() + budget_bytes + 8 * MIB;
-    add_numbered(list, kind, &one_key, 1, items / 2 - 1);
-    const uint64_t first_half_bytes = bytes_written_or_rewritten(fixture.store);
-    add_numbered(list, kind, &one_key, items / 2, items / 2);
-    const uint64_t second_half_bytes = bytes_written_or_rewritten(fixture.store) - first_half_bytes;
-    ck_assert_uint_lt(second_half_bytes, first_half_bytes * 3 / 2);
+    add_numbered(list, kind, &one_key, 1, items - 1);
+    /* Appends that slowed down would be rewriting the list. Merges copy an item once or twice. */
+    const sill_store_stats stats = store_stats(fixture.store);
+    ck_assert_uint_lt(stats.spilled_bytes + stats.merged_bytes, 3 * items * 110);
     expect_process_below(memory_limit);
 
     expect_numbered(list, kind, &one_key, 0, items);

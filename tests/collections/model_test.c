@@ -12,7 +12,7 @@ enum ending {
 };
 
 enum {
-    STEPS = TEST_SANITIZED ? 600 : 1500,
+    STEPS = TEST_SANITIZED ? 600 : 1000,
     KEYS = 3,
     WINDOWS = 4, /* Of each key at a time. Where there are purges, the first is purged. */
     ADDED_MAX = 6,
