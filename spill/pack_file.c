@@ -14,7 +14,6 @@ enum {
 
 /* Address space only. It holds a full file and then the largest value, so it never has to grow. */
 #define MAP_SIZE (2 * SILL_VALUE_SIZE_MAX)
-#define ENVIRONMENT_HEAP_SIZE (3 * MIB)
 
 sill_status pack_file_check_library(sill_error *error)
 {
@@ -185,17 +184,22 @@ sill_status pack_writer_list(struct pack_writer *writer, struct heap *heap, stru
     return code == 0 ? SILL_OK : lmdb_failure(code, "read", writer->path, error);
 }
 
-/* A writable environment takes 3 MiB from malloc and clears two of them. Freed, they stay resident,
- * smaller allocations move in, and the next file gets another 3 MiB. Asking for as much again gets
- * us that same hole, whose pages can then go back to the system. */
+/* A writable environment takes 1 MiB and 2 MiB from malloc, and clears the second. Freed, they stay
+ * resident, smaller allocations move in, and the next file gets others. Asking for as much again
+ * gets us those same holes, whose pages can then go back to the system. */
 static void return_environment_pages(size_t page_size)
 {
-    uint8_t *hole = malloc(ENVIRONMENT_HEAP_SIZE);
-    if (hole != NULL) {
-        const size_t lead = size_round_up((uintptr_t)hole, page_size) - (uintptr_t)hole;
-        (void)madvise(hole + lead, ENVIRONMENT_HEAP_SIZE - page_size, MADV_DONTNEED);
-        free(hole);
+    uint8_t *holes[2];
+    for (size_t i = 0; i < 2; i++) {
+        const size_t size = (i + 1) * MIB;
+        holes[i] = malloc(size);
+        if (holes[i] != NULL) {
+            const size_t lead = size_round_up((uintptr_t)holes[i], page_size) - (uintptr_t)holes[i];
+            (void)madvise(holes[i] + lead, size - page_size, MADV_DONTNEED);
+        }
     }
+    free(holes[0]);
+    free(holes[1]);
 }
 
 void pack_writer_close(struct pack_writer *writer)
