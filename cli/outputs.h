@@ -1,5 +1,4 @@
-/* All that a run writes. A checkpoint covers these together, so they start, flush and sync as one.
- */
+/* All that a run writes. A checkpoint covers them all, so they start, flush and sync as one. */
 #ifndef CLI_OUTPUTS_H
 #define CLI_OUTPUTS_H
 

@@ -74,8 +74,13 @@ static int64_t bucket_span_us(const struct query *query)
     enum {
         OPEN_BUCKETS = 100
     };
-    return query->has_delay ? query->delay_us / OPEN_BUCKETS + query->lateness_us / OPEN_BUCKETS
-                            : INT64_MAX;
+    if (!query->has_delay) {
+        return INT64_MAX;
+    }
+    /* Local windows share no slices, so all that overlap are open at once. */
+    const int64_t overlap_us = query_has_local_windows(query) ? query->grid.size_us : 0;
+    return query->delay_us / OPEN_BUCKETS + query->lateness_us / OPEN_BUCKETS +
+           overlap_us / OPEN_BUCKETS;
 }
 
 static sill_windows_options windows_options(const struct query *query,

@@ -107,8 +107,7 @@ static int64_t ask_offset_us(time_t time_s)
     return parts.tm_gmtoff * SECOND_US;
 }
 
-/* Searches a day and its two neighbours. No zone has changed its clocks twice in so short a time.
- */
+/* Searches a day and its two neighbours. No zone changes its clocks twice in so short a time. */
 static struct clock_change find_change(int64_t day)
 {
     time_t before_s = (day - 1) * DAY_S;

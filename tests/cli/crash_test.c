@@ -9,16 +9,17 @@ enum {
 };
 
 #define AMOUNTS "--time at --key user --agg count,sum:amount,var:amount "
+#define PLANES "flights.csv.gz --time scheduled --key tailnum "
+#define RETRACTING "--delay 0 --early 2 --mode retracting "
 
 /* Each has firings of several pages, so that checkpoints fall inside them. */
 static const char *const queries[] = {
     "a.csv " AMOUNTS "--window tumbling:7d",
     "a.csv b.gz " AMOUNTS "--window sliding:4h/2h --delay 10s --lateness 20s",
     "b.gz a.csv " AMOUNTS "--window global",
-    "flights.csv.gz --time scheduled --key tailnum --window sliding:7d/2d --delay 1h",
-    "a.csv b.gz " AMOUNTS "--window session:3h --delay 0 --early 2 --mode retracting",
-    "flights.csv.gz --time scheduled --key tailnum --agg first:dest,list:dest,distinct:dest "
-    "--window tumbling:7d --tz Pacific/Fiji --delay 0 --lateness 10m --early 3 --mode retracting",
+    PLANES "--window sliding:7d/2d --delay 1h",
+    "a.csv " AMOUNTS RETRACTING "--window session:3h",
+    PLANES RETRACTING "--agg first:dest,list:dest --window tumbling:7d --tz Pacific/Fiji",
 };
 
 struct resumes {

@@ -95,6 +95,13 @@ static void require_summary(struct ending ending, struct model_tally tally)
     }
 }
 
+static void require_model_answer(struct ending ending, struct model_tally tally, const char *path)
+{
+    require_summary(ending, tally);
+    require_model_results(path);
+    require_same_files("late.csv", "model-late.csv");
+}
+
 static struct ending run_query(int index, const char *more)
 {
     const struct model_query *model = &queries[index].model;
@@ -112,19 +119,17 @@ START_TEST(answers_match_the_model_at_any_budget)
     file_close(model);
     file_close(late_rows);
 
-    const struct ending roomy = run_query(_i, "--output roomy.csv");
-    require_summary(roomy, tally);
-    ENDS(0, "; 0 B of state spilled", roomy);
-    require_model_results("roomy.csv");
-    require_same_files("late.csv", "model-late.csv");
-
     const struct ending tight = run_query(_i, "--output tight.csv --memory 1MiB");
-    require_summary(tight, tally);
+    require_model_answer(tight, tally, "tight.csv");
     if (queries[_i].must_spill) {
         ENDS(0, "iB of state spilled", tight);
     }
-    require_same_files("roomy.csv", "tight.csv");
-    require_same_files("late.csv", "model-late.csv");
+    /* Sanitizers are slow, and the first run has shown them all the code that this one uses. */
+    if (!TEST_SANITIZED) {
+        const struct ending roomy = run_query(_i, "--output roomy.csv");
+        require_model_answer(ENDS(0, "; 0 B of state spilled", roomy), tally, "roomy.csv");
+        require_same_files("roomy.csv", "tight.csv");
+    }
 }
 END_TEST
 

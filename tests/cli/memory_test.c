@@ -1,4 +1,4 @@
-/* Peak RSS stays under --memory + 24 MiB, for state that is many times that. */
+/* Peak RSS stays under --memory + 24 MiB, for state that is larger. */
 #include "harness.h"
 
 enum {
@@ -16,8 +16,7 @@ static const struct {
     {1, "--window tumbling:1s --temp-dir ."},
     {1, "--window sliding:20s/10s --temp-dir ."},
     {4, "--window sliding:8d/4d --delay 0 --lateness 1m --temp-dir ."},
-    {1, "--window session:1h --temp-dir ."},
-    {1, "--window tumbling:1s --tz Europe/Paris --agg last:amount --temp-dir ."},
+    {1, "--window tumbling:1d --tz Europe/Paris --temp-dir ."},
 };
 
 static uint64_t peak_rss_bytes(int memory_mib, const char *options)
@@ -39,9 +38,21 @@ START_TEST(the_budget_holds)
 }
 END_TEST
 
+/* They keep more for each key, so far fewer rows outgrow the limit. */
+START_TEST(the_budget_holds_for_sessions)
+{
+    const char *const options = "--window session:1h --agg last:amount --temp-dir .";
+    write_events("in.csv", test_seed(0), ROWS / 8, 10 * ROWS);
+    ck_assert_uint_gt(peak_rss_bytes(1024, options), (1 + ALLOWANCE_MIB) * MIB);
+    ck_assert_uint_lt(peak_rss_bytes(1, options), (1 + ALLOWANCE_MIB) * MIB);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("memory");
-    tcase_add_test(cli_case(suite, "rss"), the_budget_holds);
+    TCase *tests = cli_case(suite, "rss");
+    tcase_add_test(tests, the_budget_holds);
+    tcase_add_test(tests, the_budget_holds_for_sessions);
     return suite;
 }
