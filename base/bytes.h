@@ -133,7 +133,7 @@ ALWAYS_INLINE uint64_t bytes_word(sill_bytes bytes, size_t offset)
 ALWAYS_INLINE int bytes_compare(sill_bytes a, sill_bytes b)
 {
     const size_t common = size_min(a.size, b.size);
-    if (common > 32) {
+    if (a.size > 32 && b.size > 32) {
         const int order = memcmp(a.data, b.data, common);
         return order != 0 ? order : COMPARE(a.size, b.size);
     }

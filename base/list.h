@@ -15,9 +15,11 @@ struct list {
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 /* The body may remove `link`, but no other. */
-#define LIST_EACH(link, head)                                                             \
-    for (struct list *link = (head)->next, *link##_next = (link)->next; (link) != (head); \
-         (link) = link##_next, link##_next = (link)->next)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `link` is being declared. */
+#define LIST_EACH(link, head)                                                         \
+    for (struct list *link = (head)->next, *link##_next = link->next; link != (head); \
+         link = link##_next, link##_next = link->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void list_init(struct list *list)
 {

@@ -66,12 +66,14 @@ void segment_table_free(struct segment_table *table);
 static inline sill_status run_shared_table(struct run *run, size_t part, struct read_budget *budget,
                                            struct segment_table **table, sill_error *error)
 {
-    if (run->parts[part].table == NULL) {
-        TRY(segment_table_load(run, part, budget, &run->parts[part].table, error));
-        run->parts[part].table->owner = &run->parts[part];
-        list_move_last(&budget->shared_tables, &run->parts[part].table->link);
+    struct run_part *owner = &run->parts[part];
+    if (owner->table == NULL) {
+        TRY(segment_table_load(run, part, budget, &owner->table, error));
+        SILL_ASSERT(owner->table != NULL);
+        owner->table->owner = owner;
+        list_move_last(&budget->shared_tables, &owner->table->link);
     }
-    *table = run->parts[part].table;
+    *table = owner->table;
     return SILL_OK;
 }
 /* No cursor of the budget may be left. */

@@ -84,22 +84,21 @@ static sill_status check_op(const struct round *round, const sill_op *op, sill_e
     return op->kind == SILL_OP_GET || op->flags != 0 ? check_reading(round, error) : SILL_OK;
 }
 
-static inline bool is_sound(sill_bytes bytes, size_t size_max)
+static inline bool is_sound(sill_bytes bytes, size_t size_limit)
 {
-    return (bytes.size <= size_max) & ((bytes.data != NULL) | (bytes.size == 0));
+    return bytes.size <= size_limit && (bytes.data != NULL || bytes.size == 0);
 }
 
 /* True only where check_op() would pass, at a fraction of its cost. */
 static inline bool is_plain(const struct round *round, const sill_op *op)
 {
     const uint64_t value_size = round->combiner != NULL ? round->combiner->value_size : 0;
-    return op->kind <= SILL_OP_MERGE && ((round->plain_kinds & KIND_BIT(op->kind)) != 0) &
-                                            (op->flags == 0) &
-                                            (op->address.group < round->table->store->group_count) &
-                                            is_sound(op->address.key, SILL_KEY_SIZE_MAX) &
-                                            is_sound(op->address.field, SILL_KEY_SIZE_MAX) &
-                                            is_sound(op->value, SILL_VALUE_SIZE_MAX) &
-                                            ((value_size == 0) | (op->value.size == value_size));
+    return op->kind <= SILL_OP_MERGE && (round->plain_kinds & KIND_BIT(op->kind)) != 0 &&
+           op->flags == 0 && op->address.group < round->table->store->group_count &&
+           is_sound(op->address.key, SILL_KEY_SIZE_MAX) &&
+           is_sound(op->address.field, SILL_KEY_SIZE_MAX) &&
+           is_sound(op->value, SILL_VALUE_SIZE_MAX) &&
+           (value_size == 0 || op->value.size == value_size || op->kind == SILL_OP_GET);
 }
 
 static inline unsigned plain_kinds(const struct round *round, bool has_room)

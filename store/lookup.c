@@ -115,12 +115,13 @@ sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address 
     search.hash = hash;
     search.asked_level = SIZE_MAX;
     search.cursor = NULL;
+
     bool found = false;
     size_t level = bucket->layer_count + 1;
     while (level > 0) {
         const sill_status status = find_in_layer(&search, bucket, --level, error);
         TRY(status);
-        if (status == SILL_NOT_FOUND) {
+        if (status != SILL_OK) {
             continue;
         }
         const struct record *record = &search.record;

@@ -29,7 +29,10 @@ typedef struct sill_checkpoint_info {
     uint64_t disk_bytes;      /* Of all the spilled files that it needs. */
     uint64_t exclusive_bytes; /* Of those that no other kept checkpoint needs. */
 } sill_checkpoint_info;
-#define SILL_CHECKPOINT_INFO_INIT {sizeof(sill_checkpoint_info), 0, 0, 0, 0, 0, 0}
+#define SILL_CHECKPOINT_INFO_INIT                      \
+    {                                                  \
+        sizeof(sill_checkpoint_info), 0, 0, 0, 0, 0, 0 \
+    }
 
 /* `id` must be at least 0, and above the current checkpoint's and every begun one's. `metadata`,
  * such as input offsets, is stored atomically with the state. */

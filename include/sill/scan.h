@@ -36,8 +36,14 @@ typedef struct sill_range {
     sill_span key;
     sill_span field;
 } sill_range;
-#define SILL_SPAN_ALL {{NULL, 0}, {NULL, 0}, SILL_SPAN_OPEN, 0}
-#define SILL_RANGE_ALL {0, UINT32_MAX, INT64_MIN, INT64_MAX, SILL_SPAN_ALL, SILL_SPAN_ALL}
+#define SILL_SPAN_ALL                           \
+    {                                           \
+        {NULL, 0}, {NULL, 0}, SILL_SPAN_OPEN, 0 \
+    }
+#define SILL_RANGE_ALL                                                    \
+    {                                                                     \
+        0, UINT32_MAX, INT64_MIN, INT64_MAX, SILL_SPAN_ALL, SILL_SPAN_ALL \
+    }
 
 /* Entries in the reverse order. The items of one list still come first to last. */
 #define SILL_SCAN_BACKWARD 0x1U
@@ -53,7 +59,10 @@ typedef struct sill_scan {
     uint32_t bytes_max; /* A page ends once its keys and values reach this. Default 256 KiB. */
     sill_range range;
 } sill_scan;
-#define SILL_SCAN_INIT {sizeof(sill_scan), 0, 0, 0, SILL_RANGE_ALL}
+#define SILL_SCAN_INIT                             \
+    {                                              \
+        sizeof(sill_scan), 0, 0, 0, SILL_RANGE_ALL \
+    }
 
 /* An entry, or one item of a list. Its bytes are not aligned. */
 typedef struct sill_row {

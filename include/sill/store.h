@@ -22,7 +22,8 @@ typedef struct sill_pool_options {
     uint32_t flags;
     /* The pool's anonymous memory stays within this plus 8 MiB (and 4 MiB for each worker past the
      * first): at the limit it spills and slows down. A single value too large for the budget is
-     * the one exception. Default 256 MiB. */
+     * an exception, and so is the list of live buckets, about 0.5 KiB for each, which cannot spill.
+     * Default 256 MiB. */
     uint64_t memory_bytes;
     /* Point reads map spilled files, whose pages are page cache but show in RSS. Files that would
      * take the total past this are read with pread instead, so 1 maps nothing. Default: no cap. */
@@ -32,7 +33,10 @@ typedef struct sill_pool_options {
     uint32_t open_files_max;
     uint32_t workers; /* Default 1. */
 } sill_pool_options;
-#define SILL_POOL_OPTIONS_INIT {sizeof(sill_pool_options), 0, 0, 0, 0, 0}
+#define SILL_POOL_OPTIONS_INIT                   \
+    {                                            \
+        sizeof(sill_pool_options), 0, 0, 0, 0, 0 \
+    }
 
 /* `options` may be NULL. */
 SILL_API sill_status sill_pool_open(const sill_pool_options *options, sill_pool **pool,
@@ -48,7 +52,10 @@ typedef struct sill_pool_stats {
     uint64_t mapped_bytes;
     uint64_t stalls; /* Times that a call had to spill, or wait for a spill, before going on. */
 } sill_pool_stats;
-#define SILL_POOL_STATS_INIT {sizeof(sill_pool_stats), 0, 0, 0, 0, 0}
+#define SILL_POOL_STATS_INIT                   \
+    {                                          \
+        sizeof(sill_pool_stats), 0, 0, 0, 0, 0 \
+    }
 
 SILL_API sill_status sill_pool_get_stats(sill_pool *pool, sill_pool_stats *stats,
                                          sill_error *error);
@@ -74,7 +81,10 @@ typedef struct sill_store_options {
     uint32_t group_count;
     uint32_t reserved;
 } sill_store_options;
-#define SILL_STORE_OPTIONS_INIT {sizeof(sill_store_options), 0, 0, 0, 0}
+#define SILL_STORE_OPTIONS_INIT                \
+    {                                          \
+        sizeof(sill_store_options), 0, 0, 0, 0 \
+    }
 
 /* Opens the store in `directory` at its current checkpoint, or makes an empty one (and the
  * directory, but not its parents). Files that Sill did not name are ignored. `options` may be NULL.
@@ -108,7 +118,10 @@ typedef struct sill_store_stats {
     uint64_t purged_buckets;
     uint64_t dead_entries_skipped; /* Deleted entries that scans had to step over. */
 } sill_store_stats;
-#define SILL_STORE_STATS_INIT {sizeof(sill_store_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
+#define SILL_STORE_STATS_INIT                                     \
+    {                                                             \
+        sizeof(sill_store_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 \
+    }
 
 SILL_API sill_status sill_store_get_stats(sill_store *store, sill_store_stats *stats,
                                           sill_error *error);

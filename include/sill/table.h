@@ -44,7 +44,10 @@ typedef struct sill_combiner {
     void *context;       /* Borrowed until sill_table_unbind() or the store's close. */
     uint64_t value_size; /* If not 0, the table refuses values of any other size. */
 } sill_combiner;
-#define SILL_COMBINER_INIT {sizeof(sill_combiner), 0, NULL, NULL, NULL, 0}
+#define SILL_COMBINER_INIT                            \
+    {                                                 \
+        sizeof(sill_combiner), 0, NULL, NULL, NULL, 0 \
+    }
 
 typedef enum sill_rule {
     SILL_RULE_REPLACE = 0, /* An entry is one value. */
@@ -62,12 +65,15 @@ typedef enum sill_rule {
 typedef struct sill_table_options {
     uint32_t struct_size;
     uint32_t flags;
-    int64_t bucket_span; /* 0 makes the table untimed: one bucket holds every time. */
+    int64_t bucket_span; /* 0 is untimed: one bucket. Keep live buckets to some thousands. */
     uint32_t rule;       /* A sill_rule. */
     uint32_t reserved;
     const sill_combiner *combiner; /* For SILL_RULE_COMBINE. Copied. */
 } sill_table_options;
-#define SILL_TABLE_OPTIONS_INIT {sizeof(sill_table_options), 0, 0, 0, 0, NULL}
+#define SILL_TABLE_OPTIONS_INIT                      \
+    {                                                \
+        sizeof(sill_table_options), 0, 0, 0, 0, NULL \
+    }
 
 /* Opens the table, and makes it if there is none. One that exists with other options gives
  * SILL_INVALID. With NULL `options` it opens the table as it is, or returns SILL_NOT_FOUND. A name
@@ -97,7 +103,10 @@ typedef struct sill_table_info {
     int64_t horizon;           /* Times below it are purged. INT64_MIN at first. */
     uint64_t bucket_count;
 } sill_table_info;
-#define SILL_TABLE_INFO_INIT {sizeof(sill_table_info), 0, 0, 0, 0, NULL, NULL, 0, 0}
+#define SILL_TABLE_INFO_INIT                                  \
+    {                                                         \
+        sizeof(sill_table_info), 0, 0, 0, 0, NULL, NULL, 0, 0 \
+    }
 
 SILL_API sill_status sill_table_get_info(sill_table *table, sill_table_info *info,
                                          sill_error *error);
@@ -117,7 +126,10 @@ typedef struct sill_bucket_info {
     uint64_t memory_bytes;
     uint64_t disk_bytes;
 } sill_bucket_info;
-#define SILL_BUCKET_INFO_INIT {sizeof(sill_bucket_info), 0, 0, 0, 0, 0, 0}
+#define SILL_BUCKET_INFO_INIT                      \
+    {                                              \
+        sizeof(sill_bucket_info), 0, 0, 0, 0, 0, 0 \
+    }
 
 /* The first bucket with time_last >= `time`, or SILL_NOT_FOUND. Reads no file. A bucket whose
  * entries were all deleted may show for a while, so results must not depend on seeing one. */
@@ -128,7 +140,8 @@ SILL_API sill_status sill_table_find_bucket(sill_table *table, int64_t time, sil
  * makes later writes there return SILL_EXPIRED. The horizon never goes back. The disk returns once
  * no kept checkpoint or view needs it. */
 SILL_API sill_status sill_table_purge(sill_table *table, int64_t horizon, sill_error *error);
-/* Says that the host is done reading buckets before `time`, so they spill first. Deletes nothing. */
+/* Says that the host is done reading buckets before `time`, so they spill first. Deletes nothing.
+ */
 SILL_API sill_status sill_table_hint_time(sill_table *table, int64_t time, sill_error *error);
 /* The exact number of entries in a SILL_TABLE_COUNTED table. A list counts as one. */
 SILL_API sill_status sill_table_count(sill_table *table, uint64_t *count, sill_error *error);
