@@ -108,6 +108,13 @@ uint64_t job_advance(struct job *job, int64_t watermark)
     return fire_all(job);
 }
 
+bool job_is_firing(struct job *job)
+{
+    sill_windows_info info = SILL_WINDOWS_INFO_INIT;
+    OK(sill_windows_get_info(job->windows, &info, &test_error));
+    return info.firing;
+}
+
 sill_store_stats job_stats(struct job *job)
 {
     sill_store_stats stats = SILL_STORE_STATS_INIT;

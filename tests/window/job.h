@@ -40,6 +40,7 @@ uint64_t job_feed(struct job *job, sill_event *events, size_t count);
 /* Advances, fires everything, and returns how many panes that gave. */
 uint64_t job_advance(struct job *job, int64_t watermark);
 
+bool job_is_firing(struct job *job);
 sill_store_stats job_stats(struct job *job);
 /* Checkpoints, lets the store finish its work, and returns the bytes that it then has on disk. */
 uint64_t job_committed_disk_bytes(struct job *job);

@@ -186,13 +186,6 @@ struct run {
     size_t next_mishap; /* In events and panes together. */
 };
 
-static bool is_firing(struct run *run)
-{
-    sill_windows_info info = SILL_WINDOWS_INFO_INIT;
-    OK(sill_windows_get_info(run->job.windows, &info, &test_error));
-    return info.firing;
-}
-
 static void add_some(struct run *run, size_t left)
 {
     const size_t wanted = 1 + (size_t)random_below(run->random, run->manner.batch_max);
@@ -212,7 +205,7 @@ static void feed(struct run *run)
     const struct tick *tick = &run->model->ticks[run->now.ticks];
     if (run->now.events < tick->event) {
         add_some(run, tick->event - run->now.events);
-    } else if (tick->event < run->model->event_count && !is_firing(run)) {
+    } else if (tick->event < run->model->event_count && !job_is_firing(&run->job)) {
         OK(sill_windows_advance_clock(run->job.windows, tick->clock, &test_error));
         run->now.ticks++;
     }
@@ -272,7 +265,7 @@ static void run_operator(struct model *model, struct manner manner, uint64_t *ra
         job_checkpoint(&run.job);
     }
     plan_mishap(&run);
-    while (run.now.events < model->event_count || is_firing(&run)) {
+    while (run.now.events < model->event_count || job_is_firing(&run.job)) {
         if (random_below(random, 2) == 0) {
             feed(&run);
         } else {

@@ -175,7 +175,7 @@ END_TEST
 /* The watermark never reaches the end of the input, which would drop the tables whole. */
 START_TEST(dead_sessions_leave_nothing_behind)
 {
-    const uint64_t keys = (TEST_SANITIZED ? 50000U : 200000U) * (uint64_t)test_rounds(1);
+    const uint64_t keys = (TEST_SANITIZED ? 100000U : 200000U) * (uint64_t)test_rounds(1);
     struct job job = {
         .options = {.kind = SILL_WINDOW_SESSION, .gap = 10, .mode = SILL_MODE_RETRACTING},
         .memory_bytes = 4 * MIB};

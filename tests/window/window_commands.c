@@ -78,8 +78,9 @@ static void run_spill(struct script *script)
 
 static void run_restore(struct script *script)
 {
-    job_checkpoint(&script->job);
-    job_crash(&script->job);
+    struct job *job = &script->job;
+    OK(sill_store_checkpoint(job->store, ++job->checkpoint_id, text(""), &test_error));
+    job_crash(job);
 }
 
 static void disturb(struct script *script)
@@ -94,14 +95,14 @@ static void disturb(struct script *script)
 static void fire(struct script *script, uint32_t panes_left)
 {
     const sill_pane_page *page = &script->job.page;
-    do {
+    while (panes_left > 0 && job_is_firing(&script->job)) {
         const uint32_t panes_max = script->way == AS_IT_IS ? panes_left : 1;
         OK(sill_windows_fire(script->job.windows, panes_max, &script->job.page, &test_error));
         for (size_t i = 0; i < page->count; i++, panes_left--) {
             print_pane(script, &page->panes[i]);
         }
         disturb(script);
-    } while (page->more && panes_left > 0);
+    }
 }
 
 static sill_trigger parse_trigger(char *conditions)
