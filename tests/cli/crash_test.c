@@ -9,17 +9,17 @@ enum {
 };
 
 #define AMOUNTS "--time at --key user --agg count,sum:amount,var:amount "
-#define PLANES "flights.csv.gz --time scheduled --key tailnum "
-#define RETRACTING "--delay 0 --early 2 --mode retracting "
+/* The second reading of the file starts with rows that are late. */
+#define RETRACTING "c.csv c.csv " AMOUNTS "--delay 0 --early 2 --mode retracting "
 
 /* Each has firings of several pages, so that checkpoints fall inside them. */
 static const char *const queries[] = {
     "a.csv " AMOUNTS "--window tumbling:7d",
     "a.csv b.gz " AMOUNTS "--window sliding:4h/2h --delay 10s --lateness 20s",
     "b.gz a.csv " AMOUNTS "--window global",
-    PLANES "--window sliding:7d/2d --delay 1h",
-    "a.csv " AMOUNTS RETRACTING "--window session:3h",
-    PLANES RETRACTING "--agg first:dest,list:dest --window tumbling:7d --tz Pacific/Fiji",
+    "flights.csv.gz --time scheduled --key tailnum --window sliding:7d/2d --delay 1h",
+    RETRACTING "--window session:1h",
+    RETRACTING "--window tumbling:1h --tz Asia/Kolkata --agg first:at,list:amount",
 };
 
 struct resumes {
@@ -31,6 +31,7 @@ static void write_inputs(uint64_t seed)
 {
     write_events("a.csv", seed, 20000, 20000);
     write_events("b.csv", seed + 1, 30000, 20000);
+    write_events("c.csv", seed + 2, 4500, 4000);
     char *contents = file_read("b.csv");
     file_append_gzip("b.gz", contents);
     free(contents);

@@ -23,13 +23,31 @@ struct record {
     char *fields[COLUMNS];
 };
 
-static void read_record(gzFile file, char *line, struct record *record)
+static void read_line(gzFile file, char *line)
 {
     REQUIRE(gzgets(file, line, LINE_SIZE) != NULL, "the flights end early");
+}
+
+static void read_record(gzFile file, char *line, struct record *record)
+{
+    read_line(file, line);
     char *rest = memcpy(record->bytes, line, LINE_SIZE);
     for (int i = 0; i < COLUMNS; i++) {
         record->fields[i] = strsep(&rest, ",\n");
     }
+}
+
+void flights_write(const char *path)
+{
+    gzFile file = gzopen(FLIGHTS_PATH, "rb");
+    FILE *copy = file_create(path);
+    for (int i = 0; i <= FLIGHTS; i++) {
+        char line[LINE_SIZE];
+        read_line(file, line);
+        (void)fputs(line, copy);
+    }
+    file_close(copy);
+    gzclose(file);
 }
 
 static void join_key(const char *wanted, char *const *names, char *const *fields, char *key)

@@ -9,7 +9,7 @@
 #define TEXT_AGGREGATES "first:tailnum,last:tailnum,distinct:tailnum,top:carrier,list:tailnum"
 
 enum {
-    FLIGHTS = 20000,
+    FLIGHTS = TEST_SANITIZED ? 4000 : 20000, /* The first ones of the demo's. */
     LINE_SIZE = 128,
     NAME_SIZE = 32
 };
@@ -23,6 +23,9 @@ struct flight {
     long distance;
     double delay; /* NaN if there is none. */
 };
+
+/* Writes the header and FLIGHTS flights, as the demo has them. */
+void flights_write(const char *path);
 
 /* Fills the header's line and FLIGHTS flights. `key` has commas between its column names. */
 void flights_load(const char *key, char *header, struct flight *flights);

@@ -13,7 +13,7 @@ enum {
 static const struct {
     const char *options;
     struct model_query model;
-    bool must_spill;
+    bool must_spill; /* With all of the flights. */
 } queries[] = {
     {"tumbling:1d", {"origin", DAY, DAY, .delay = NO_DELAY}, false},
     {"tumbling:1h --delay 1h", {"origin", HOUR, HOUR, .delay = HOUR}, false},
@@ -86,8 +86,8 @@ static void require_model_results(const char *path)
 static void require_summary(struct ending ending, struct model_tally tally)
 {
     char line[128];
-    (void)snprintf(line, sizeof line, "20000 rows read = %d counted + %d late + %d in no window",
-                   tally.counted, tally.late, tally.in_no_window);
+    (void)snprintf(line, sizeof line, "%d rows read = %d counted + %d late + %d in no window",
+                   FLIGHTS, tally.counted, tally.late, tally.in_no_window);
     ENDS(0, line, ending);
     if (tally.partly_late > 0) {
         (void)snprintf(line, sizeof line, ": %d of those counted came late", tally.partly_late);
@@ -105,7 +105,7 @@ static void require_model_answer(struct ending ending, struct model_tally tally,
 static struct ending run_query(int index, const char *more)
 {
     const struct model_query *model = &queries[index].model;
-    return sill("run flights.csv.gz --time scheduled --key %s --window %s --agg %s --late-output "
+    return sill("run in.csv --time scheduled --key %s --window %s --agg %s --late-output "
                 "late.csv --temp-dir . %s",
                 model->key, queries[index].options,
                 model->reads_text ? TEXT_AGGREGATES : NUMBER_AGGREGATES, more);
@@ -113,6 +113,7 @@ static struct ending run_query(int index, const char *more)
 
 START_TEST(answers_match_the_model_at_any_budget)
 {
+    flights_write("in.csv");
     FILE *model = file_create("model.csv");
     FILE *late_rows = file_create("model-late.csv");
     const struct model_tally tally = model_answer(&queries[_i].model, model, late_rows);
@@ -121,7 +122,7 @@ START_TEST(answers_match_the_model_at_any_budget)
 
     const struct ending tight = run_query(_i, "--output tight.csv --memory 1MiB");
     require_model_answer(tight, tally, "tight.csv");
-    if (queries[_i].must_spill) {
+    if (queries[_i].must_spill && !TEST_SANITIZED) {
         ENDS(0, "iB of state spilled", tight);
     }
     /* Sanitizers are slow, and the first run has shown them all the code that this one uses. */

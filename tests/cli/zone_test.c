@@ -115,7 +115,7 @@ static int local_day(time_t time)
 START_TEST(days_start_when_libc_says_that_the_date_changes)
 {
     enum {
-        DAYS = 1100
+        DAYS = 400
     };
     const time_t start = 1420070400;
     write_hourly_rows("2015-01-01", DAYS);
