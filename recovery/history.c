@@ -252,7 +252,7 @@ sill_status history_commit(struct history *history, int64_t id, sill_error *erro
     int64_t oldest_id = -1;
     for (size_t i = 0; i < catalog->count; i++) {
         const struct kept *kept = &catalog->kept[i];
-        if (kept->id <= id && kept->id > oldest_id && kept->sequence <= current) {
+        if (kept->id <= id && kept->sequence <= current) {
             oldest_id = kept->id;
         }
     }

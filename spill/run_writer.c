@@ -10,6 +10,9 @@
 #define LARGE_RUN_BYTES (4 * MIB)
 #define TINY_FILE_BYTES (256 * KIB)
 #define NO_OPEN_RECORD SIZE_MAX
+enum {
+    PART_SEGMENTS_MIN = 16
+};
 
 struct run_writer {
     struct file_set *files;
@@ -178,7 +181,10 @@ static sill_status end_full_block(struct run_writer *writer, sill_error *error)
         return SILL_OK;
     }
     TRY(end_segment(writer, error));
-    if (position(writer) < FILE_BYTES && writer->segment_table.size < PACK_BYTES) {
+    /* A part's table is loaded whole, but its fence never leaves memory, and may be as long as a
+     * key. */
+    if (position(writer) < FILE_BYTES &&
+        (writer->segment_table.size < PACK_BYTES || writer->segment_count < PART_SEGMENTS_MIN)) {
         return SILL_OK;
     }
     TRY(end_part(writer, error));
@@ -264,13 +270,20 @@ void run_writer_start_items(struct run_writer *writer, bool resets)
     writer->open_record = NO_OPEN_RECORD;
 }
 
+/* Not counting the record's own address, which may be longer than any block. */
+static size_t room_for_items(const struct run_writer *writer)
+{
+    const size_t end = writer->block_bytes + (writer->open_header - writer->open_record);
+    return end - size_min(writer->block.size, end);
+}
+
 /* Leaves the entry with a record that can take at least one more item. */
 static sill_status open_items_record(struct run_writer *writer, const sill_address *address,
                                      sill_error *error)
 {
     struct buffer *block = &writer->block;
     if (writer->open_record != NO_OPEN_RECORD) {
-        if (block->size < writer->block_bytes) {
+        if (room_for_items(writer) > 0) {
             return SILL_OK;
         }
         block->data[writer->open_record] |= RECORD_CONTINUES;
@@ -321,8 +334,8 @@ sill_status run_writer_add_items(struct run_writer *writer, const struct record 
         TRY(open_items_record(writer, &record->address, error));
         uint32_t count = 1;
         if ((record->flags & RECORD_HAS_ITEMS) != 0) {
-            const size_t room = writer->block_bytes - size_min(block->size, writer->block_bytes);
-            const sill_bytes taken = take_items(&items, left, room, &count);
+
+            const sill_bytes taken = take_items(&items, left, room_for_items(writer), &count);
             TRY(buffer_reserve(block, block->size + taken.size, error));
             count_items(writer, count, bytes_copy(block->data + block->size, taken));
         } else {

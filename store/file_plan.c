@@ -1,6 +1,7 @@
 #include "store/file_plan.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "store/merge_plan.h"
 
@@ -35,8 +36,8 @@ static sill_status note_layer(struct survey *survey, const struct layer *layer, 
             survey->files[survey->count++] = file;
             file->mark = 1;
         }
-        file->mark =
-            run->part_count > 1 || layer->busy ? MARK_PINNED : file->mark + run->disk_bytes;
+        file->mark = run->part_count > 1 || !layer_can_merge(layer) ? MARK_PINNED
+                                                                    : file->mark + run->disk_bytes;
     }
     return SILL_OK;
 }
@@ -73,11 +74,13 @@ static bool choose_files(const struct survey *survey)
             joined_count = tiny_count;
         }
     }
+    /* In a smaller file, LMDB's own pages could pass for dead runs, and again after a rewrite. */
+    const size_t least_size = size_max(2 * TINY_LIVE_BYTES, 16 * (size_t)sysconf(_SC_PAGESIZE));
     bool any = false;
     for (size_t i = 0; i < survey->count; i++) {
         const uint64_t size = files[i]->identity.size;
         if ((tiny_count > TINY_FILES_MAX && i < joined_count) ||
-            (size >= 2 * TINY_LIVE_BYTES && files[i]->mark < size / 4)) {
+            (size >= least_size && files[i]->mark < size / 4)) {
             files[i]->mark = MARK_CHOSEN;
             any = true;
         }

@@ -59,8 +59,9 @@ static sill_status plan_spills(struct job *job, sill_error *error)
 }
 
 /* So that merging the runs of many checkpoints does not make hot state cold. */
-static struct hot *make_resident(const sill_store *store, const struct task *task)
+static struct hot *make_resident(struct job *job, const struct task *task)
 {
+    const sill_store *store = job->store;
     const struct schema *schema = task->output->schema;
     size_t bytes = 0;
     size_t count = 0;
@@ -71,10 +72,12 @@ static struct hot *make_resident(const sill_store *store, const struct task *tas
         bytes += hot_bytes_to_spill(task->inputs[i]->hot);
         count = size_max(count, task->inputs[i]->hot->count);
     }
-    const bool fits = heap_pressure(store->heap) + bytes <= store->pool->spill_at_bytes;
-    return fits && (schema->rule == SILL_RULE_REPLACE || task->folds)
-               ? hot_new(store->heap, schema->order, false, store->seed, count)
-               : NULL;
+    if (heap_pressure(store->heap) + job->resident_bytes + bytes > store->pool->spill_at_bytes ||
+        (schema->rule != SILL_RULE_REPLACE && !task->folds)) {
+        return NULL;
+    }
+    job->resident_bytes += bytes;
+    return hot_new(store->heap, schema->order, false, store->seed, count);
 }
 
 sill_status job_add_merge(struct job *job, struct bucket *bucket, size_t first, size_t count,
@@ -96,11 +99,22 @@ sill_status job_add_merge(struct job *job, struct bucket *bucket, size_t first, 
         task->combiner.name = schema->combiner_name;
         schema->owner->combiner_jobs++;
     }
-    task->resident = make_resident(job->store, task);
+    task->resident = make_resident(job, task);
     for (size_t i = 0; i < count; i++) {
         job->input_bytes += task->inputs[i]->run->disk_bytes;
     }
     return SILL_OK;
+}
+
+static void unstick_layers(sill_store *store, struct list *layers)
+{
+    LIST_EACH (link, layers) {
+        struct layer *layer = CONTAINER_OF(link, struct layer, link);
+        if (layer->stuck && layer->home != NULL) {
+            layer->stuck = false;
+            bucket_note_change(store, layer->home);
+        }
+    }
 }
 
 static sill_status plan(struct job *job, unsigned options, sill_error *error)
@@ -115,7 +129,11 @@ static sill_status plan(struct job *job, unsigned options, sill_error *error)
     }
     if (job->task_count == 0 && (options & JOB_MERGE) != 0 && (retries || !store->merge_failed)) {
         job->merges = true;
-        store->file_plan_credit += retries ? store->layer_count : 0;
+        if (retries) {
+            store->file_plan_credit += store->layer_count;
+            unstick_layers(store, &store->cached_layers);
+            unstick_layers(store, &store->disk_layers);
+        }
         TRY(merge_plan(job, error));
     }
     return SILL_OK;
@@ -172,6 +190,7 @@ static void free_task(const struct job *job, struct task *task)
     for (size_t i = 0; i < task->input_count; i++) {
         struct layer *layer = task->inputs[i];
         layer->busy = false;
+        layer->stuck = task == job->stuck;
         if (layer->home != NULL) {
             bucket_note_change(job->store, layer->home);
         }
@@ -203,12 +222,12 @@ static void conclude(struct job *job, sill_status outcome)
             job->file_bytes;
     }
     if (outcome != SILL_NOT_FOUND) {
-        store->merge_failed = job->merges && outcome != SILL_OK;
+        store->merge_failed = job->merges && outcome != SILL_OK && job->stuck == NULL;
         if (!job->merges) {
             store->member.spill_failed = outcome != SILL_OK;
         }
     }
-    if (job->task_count > 0 && outcome >= 0) {
+    if (job->task_count > 0 && (outcome >= 0 || job->stuck != NULL)) {
         store_schedule(store);
     }
 }

@@ -31,7 +31,9 @@ struct job {
     size_t task_count;
     size_t task_capacity;
     uint64_t input_bytes;
+    size_t resident_bytes; /* Promised to its tasks. */
     uint64_t file_bytes;
+    struct task *stuck; /* It failed for what its inputs hold, and would again. */
 };
 
 /* Runs one job, a spill before a merge, or returns SILL_NOT_FOUND. No store may be locked. */

@@ -24,7 +24,8 @@ static inline sill_status write_value(struct writing *writing, bool resets, cons
     const sill_address *address = merger_address(&writing->merger);
     struct task *task = writing->task;
     if (UNLIKELY(task->resident != NULL) &&
-        hot_add(task->resident, address, resets, value, NULL) != SILL_OK) {
+        (!heap_has_room(writing->job->store->heap, 0) ||
+         hot_add(task->resident, address, resets, value, NULL) != SILL_OK)) {
         hot_free(task->resident); /* It was only a cache. */
         task->resident = NULL;
     }
@@ -132,6 +133,9 @@ sill_status job_write(struct job *job, sill_error *error)
         writing.task = &job->tasks[i];
         merger_reset(&writing.merger, writing.task->run->format.order, false);
         status = job->merges ? write_merge(&writing, error) : write_spill(&writing, error);
+        if (status == SILL_INVALID || status == SILL_LIMIT || status == SILL_CORRUPT) {
+            job->stuck = writing.task;
+        }
     }
     if (status == SILL_OK) {
         status = run_writer_finish(writing.writer, &job->file_bytes, error);

@@ -17,6 +17,7 @@ struct layer {
     struct hot *hot;
     struct run *run;
     bool bottom; /* It was frozen with no layer below, so its deletes need not be written. */
+    bool stuck;  /* A merge failed on what it holds. Only sill_store_settle() tries again. */
     bool busy;   /* It is the input of a job. */
     struct charge charge;
     struct list link;

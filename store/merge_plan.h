@@ -26,7 +26,7 @@ bool merge_plan_is_behind(const sill_store *store, const struct bucket *bucket);
 
 static inline bool layer_can_merge(const struct layer *layer)
 {
-    return layer->run != NULL && !layer->busy;
+    return layer->run != NULL && !layer->busy && !layer->stuck;
 }
 
 enum {

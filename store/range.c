@@ -63,8 +63,12 @@ sill_status range_init(struct range *range, sill_table *table, const sill_range 
 
 uint64_t range_hash(const struct range *range)
 {
-    const uint64_t kinds = range->ends[KEY] * 8U + range->ends[FIELD] * 2U + range->backward;
-    return address_hash(&range->high, address_hash(&range->low, kinds));
+    const uint64_t numbers[] = {
+        range->backward,   range->ends[KEY],          range->ends[FIELD],        range->low.group,
+        range->high.group, (uint64_t)range->low.time, (uint64_t)range->high.time};
+    const uint64_t low =
+        hash_bytes(range->low.field, hash_bytes(range->low.key, checksum(numbers, sizeof numbers)));
+    return hash_bytes(range->high.field, hash_bytes(range->high.key, low));
 }
 
 static inline int compare_component(enum component component, const sill_address *a,

@@ -142,7 +142,7 @@ static void do_due_jobs(sill_store *store)
 {
     const unsigned kinds = store->pool->worker_count > 0 ? JOB_MERGE : JOB_SPILL | JOB_MERGE;
     while (atomic_exchange(&store->caller_must_work, false) &&
-           job_run(store, kinds, NULL) == SILL_OK) {
+           job_run(store, kinds, NULL) != SILL_NOT_FOUND) {
     }
 }
 

@@ -23,7 +23,7 @@ static sill_status load_bucket(sill_store *store, struct manifest *manifest,
     struct manifest_bucket stored;
     TRY(manifest_get_bucket(manifest, &stored, error));
     const int64_t time = schema_bucket_times(contents->schema, stored.number).first;
-    if (schema_bucket_number(contents->schema, time) != stored.number ||
+    if (stored.run_count == 0 || schema_bucket_number(contents->schema, time) != stored.number ||
         contents_bucket_index(contents, time) != contents->bucket_count) {
         return manifest_malformed(manifest, error);
     }

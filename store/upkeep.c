@@ -55,7 +55,7 @@ void upkeep_after_writes(sill_table *table, struct bucket *bucket)
     const struct hot *active = bucket->active;
     if (bucket_is_empty(bucket)) {
         /* A table's one small bucket stays, for a host that sets and clears a key over and over. */
-        if (contents->bucket_count > 1 || bucket->charge.bytes > TINY_BYTES) {
+        if (active == NULL || contents->bucket_count > 1 || bucket->charge.bytes > TINY_BYTES) {
             contents_remove_bucket(store, contents, bucket);
         }
     } else if (active == NULL) {

@@ -28,8 +28,8 @@ sill_status open_part(sill_store *store, const char *name, const char *part,
 {
     if (strlen(name) > SILL_NAME_SIZE_MAX - PART_SIZE_MAX) {
         return error_set(error, SILL_LIMIT,
-                         "the name of the windows is past the limit of %zu bytes "
-                         "(SILL_NAME_SIZE_MAX, less room to name their tables)",
+                         "the name is past the limit of %zu bytes "
+                         "(SILL_NAME_SIZE_MAX, less room to name its tables)",
                          SILL_NAME_SIZE_MAX - PART_SIZE_MAX);
     }
     char table_name[SILL_NAME_SIZE_MAX + 1];

@@ -22,8 +22,8 @@ typedef struct sill_pool_options {
     uint32_t flags;
     /* The pool's anonymous memory stays within this plus 8 MiB (and 4 MiB for each worker past the
      * first): at the limit it spills and slows down. A single value too large for the budget is
-     * an exception, and so is the list of live buckets, about 0.5 KiB for each, which cannot spill.
-     * Default 256 MiB. */
+     * an exception, and so is what cannot spill: about 0.5 KiB for each live bucket, and a
+     * sixteenth of keys over 8 KiB. Default 256 MiB. */
     uint64_t memory_bytes;
     /* Point reads map spilled files, whose pages are page cache but show in RSS. Files that would
      * take the total past this are read with pread instead, so 1 maps nothing. Default: no cap. */

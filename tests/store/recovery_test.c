@@ -266,6 +266,23 @@ START_TEST(a_begun_checkpoint_keeps_what_is_purged_or_merged_away)
 }
 END_TEST
 
+START_TEST(a_commit_among_forks_keeps_the_newest_at_or_below_its_id)
+{
+    sill_pool *pool = open_pool(0, 0);
+    sill_store *store = open_store(pool, test_directory(), SILL_STORE_KEEP_FORKS);
+    for (int64_t id = 1; id <= 3; id++) {
+        checkpoint(store, id);
+    }
+    restore(store, 1);
+    checkpoint(store, 2);
+    checkpoint(store, 4);
+    OK(sill_store_commit(store, 3, &test_error));
+    expect_kept(store, "2 3 2 4");
+    sill_store_close(store);
+    sill_pool_close(pool);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *const stories[] = {
@@ -284,5 +301,6 @@ Suite *test_suite(void)
     for (size_t i = 0; i < COUNT_OF(stories); i++) {
         tcase_add_loop_test(tests, stories[i], 0, ROUNDS);
     }
+    tcase_add_test(tests, a_commit_among_forks_keeps_the_newest_at_or_below_its_id);
     return suite;
 }
