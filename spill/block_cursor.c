@@ -202,7 +202,7 @@ static void submit_stretch(struct block_cursor *cursor, const struct segment_tab
 {
     struct stretch *stretch = &cursor->stretch;
     const struct block_place next = place_after(cursor, table);
-    const size_t capacity = cursor->budget->read_ahead_bytes * 3 / 2;
+    const size_t capacity = cursor->budget->read_ahead_bytes * 7 / 4;
     if (next.part != cursor->place.part || capacity < STRETCH_RECORDS_SIZE_MIN ||
         cursor->records.size > capacity) {
         return;

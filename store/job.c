@@ -16,7 +16,9 @@ static sill_status add_task(struct job *job, struct layer **inputs, size_t count
     }
     struct task *task = &job->tasks[job->task_count++];
     const struct run_format format = schema_run_format(inputs[0]->schema, inputs[0]->bucket_number);
-    *task = (struct task){.horizon = INT64_MIN, .run = run_new(store->heap, &format)};
+    *task = (struct task){.horizon = INT64_MIN,
+                          .block_bytes = schema_block_bytes(inputs[0]->schema),
+                          .run = run_new(store->heap, &format)};
     task->inputs = task->run != NULL ? heap_alloc(heap, count * ARRAY_ITEM_SIZE(inputs)) : NULL;
     if (task->inputs == NULL) {
         return error_no_memory(error);

@@ -18,6 +18,7 @@ struct task {
     struct layer *output; /* In a spill, the input itself. */
     bool bottom;          /* Nothing older is left for its deletes to hide. */
     int64_t horizon;
+    size_t block_bytes;
     bool folds;
     sill_combiner combiner;
     struct run *run;

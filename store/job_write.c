@@ -68,8 +68,7 @@ static sill_status write_run(struct writing *writing, uint64_t expected_bytes, s
 {
     struct merger *merger = &writing->merger;
     const struct task *task = writing->task;
-    TRY(run_writer_begin(writing->writer, task->run, schema_block_bytes(task->output->schema),
-                         expected_bytes, error));
+    TRY(run_writer_begin(writing->writer, task->run, task->block_bytes, expected_bytes, error));
     const struct bound start = bound_beside(&(sill_address){0}, 1, false);
     TRY(merger_seek(merger, &start, error));
     for (size_t count = 0; merger->valid; count++) {

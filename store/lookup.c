@@ -116,6 +116,7 @@ sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address 
     search.asked_level = SIZE_MAX;
     search.cursor = NULL;
 
+    table->contents.schema->was_looked_up = true;
     bool found = false;
     size_t level = bucket->layer_count + 1;
     while (level > 0) {

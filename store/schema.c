@@ -65,11 +65,12 @@ struct run_format schema_run_format(const struct schema *schema, int64_t number)
     return (struct run_format){schema->order, base, schema->name_hash};
 }
 
-/* A point read decompresses a whole block, while larger blocks compress better. Plain values are
- * mostly read one by one, lists in long stretches. */
+/* A point read decompresses a whole block, while larger blocks compress better and faster. Plain
+ * values are mostly read one by one, lists in long stretches, and partial results either way. */
 size_t schema_block_bytes(const struct schema *schema)
 {
-    static const size_t sizes[] = {
-        [SILL_RULE_REPLACE] = KIB, [SILL_RULE_COMBINE] = 4 * KIB, [SILL_RULE_APPEND] = 12 * KIB};
-    return sizes[schema->rule];
+    if (schema->rule == SILL_RULE_REPLACE) {
+        return KIB;
+    }
+    return schema->rule == SILL_RULE_COMBINE && schema->was_looked_up ? 2 * KIB : 12 * KIB;
 }

@@ -1,4 +1,4 @@
-/* What a table was made as. It never changes, and layers and snapshots keep theirs after a drop. */
+/* What a table was made as. Layers and snapshots keep theirs after a drop. */
 #ifndef STORE_SCHEMA_H
 #define STORE_SCHEMA_H
 
@@ -12,6 +12,7 @@ struct schema {
     sill_rule rule;
     enum order order;
     int64_t bucket_span;
+    bool was_looked_up; /* Under the store's lock: a hint, and the one thing here that changes. */
     uint64_t name_hash;
     uint64_t combiner_hash;
     char combiner_name[];

@@ -104,6 +104,7 @@ static sill_status gather_cursors(struct walk *walk, struct bucket **buckets, si
     const struct range *range = &walk->range;
     struct gathering gathering = {.next_hot_cursor = reader->hot_cursors,
                                   .one_key = range_is_exact(range, filter_depth(range->order))};
+    walk->table->contents.schema->was_looked_up |= gathering.one_key;
     gathering.filter_hash = gathering.one_key ? filter_hash(range->order, &range->low) : 0;
     merger_reset(walk->merger, range->order, range->backward);
     for (size_t i = 0; i < count; i++) {
