@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/compiler.h"
 #include "base/error.h"
-#include "window/int128.h"
 
 enum {
     DOUBLE_FRACTION_BITS = 52,

@@ -9,8 +9,8 @@
 #ifndef WINDOW_GRID_H
 #define WINDOW_GRID_H
 
+#include "base/compiler.h"
 #include "sill/window.h"
-#include "window/int128.h"
 
 /* Later than the end of any window that holds a time. */
 #define GRID_NEVER ((int128)1 << 100)

@@ -12,8 +12,8 @@
 #define WINDOW_TOTAL_H
 
 #include "base/bytes.h"
+#include "base/compiler.h"
 #include "sill/aggregate.h"
-#include "window/int128.h"
 
 enum {
     TOTAL_HEADER_SIZE = 3,

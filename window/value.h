@@ -5,9 +5,9 @@
 #include <math.h> /* For its macros only. */
 
 #include "base/bytes.h"
+#include "base/compiler.h"
 #include "sill/aggregate.h"
 #include "window/decimal.h"
-#include "window/int128.h"
 
 static inline bool column_read(sill_bytes input, size_t column, sill_value *value)
 {
