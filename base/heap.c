@@ -120,9 +120,8 @@ static void *obtain(struct heap *heap, size_t size)
     if (size >= MAPPED_SIZE_MIN) {
         return spare != NULL ? spare : map_pages(cost_of(size));
     }
-    if (size > 0 && size % CACHE_LINE_BYTES == 0) {
-        return aligned_alloc(CACHE_LINE_BYTES, size);
-    }
+    /* Not aligned to cache lines: glibc's aligned_alloc cannot reuse a freed block of the same
+     * size, and left half as much again resident. */
     return malloc(size_max(size, 1));
 }
 

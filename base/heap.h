@@ -33,7 +33,7 @@ struct heap {
 void heap_init(struct heap *heap, size_t budget_bytes);
 void heap_destroy(struct heap *heap);
 
-/* NULL if the system refuses. Sizes that are multiples of 64 are aligned to 64. */
+/* NULL if the system refuses. Large blocks are aligned to pages. */
 void *heap_alloc(struct heap *heap, size_t size);
 void *heap_alloc_zeroed(struct heap *heap, size_t size);
 /* `size` is what was asked for. NULL is allowed. */

@@ -16,10 +16,12 @@ void file_cache_init(struct file_cache *cache, unsigned open_max, size_t mapped_
                                  .open_max = open_max,
                                  .mapped_bytes_max = mapped_bytes_max};
     list_init(&cache->idle);
+    malloc_holes_init(&cache->holes);
 }
 
 void file_cache_destroy(struct file_cache *cache)
 {
+    malloc_holes_destroy(&cache->holes);
     pthread_mutex_destroy(&cache->mutex);
 }
 

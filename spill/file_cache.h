@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/list.h"
+#include "spill/malloc_holes.h"
 
 struct file_cache {
     pthread_mutex_t mutex;
@@ -16,6 +17,7 @@ struct file_cache {
     unsigned mapping_count;
     atomic_size_t mapped_bytes;
     size_t mapped_bytes_max;
+    struct malloc_holes holes; /* For writers of files. */
 };
 
 /* One file's share of the cache. */

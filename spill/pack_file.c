@@ -3,10 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <lmdb.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 enum {
     PAGE_HEADER_SIZE = 16
@@ -50,14 +47,20 @@ static int name_full_disk(int code, const char *path, size_t size)
     return full ? ENOSPC : code;
 }
 
-static int open_environment(const char *path, unsigned flags, size_t map_size, MDB_env **result)
+/* Writable if it is given `holes`, and else read-only. */
+static int open_environment(const char *path, struct malloc_holes *holes, MDB_env **result)
 {
     int code = mdb_env_create(result);
     if (code != 0) {
         *result = NULL;
         return code;
     }
-    code = mdb_env_set_mapsize(*result, map_size);
+    /* A map size of 1 is rounded up to the file, where the default would adopt the writer's. */
+    code = mdb_env_set_mapsize(*result, holes != NULL ? MAP_SIZE : 1);
+    if (holes != NULL) {
+        malloc_holes_release(holes);
+    }
+    const unsigned flags = holes != NULL ? MDB_NOSYNC : MDB_RDONLY;
     if (code == 0) {
         code = mdb_env_open(*result, path, flags | MDB_NOSUBDIR | MDB_NOLOCK | MDB_NORDAHEAD, 0600);
     }
@@ -80,10 +83,12 @@ static size_t page_size_of(MDB_env *environment)
     return info.ms_psize;
 }
 
-sill_status pack_writer_open(struct pack_writer *writer, const char *path, sill_error *error)
+sill_status pack_writer_open(struct pack_writer *writer, const char *path,
+                             struct malloc_holes *holes, sill_error *error)
 {
     writer->path = path;
-    const int code = open_environment(path, MDB_NOSYNC, MAP_SIZE, &writer->environment);
+    writer->holes = holes;
+    const int code = open_environment(path, holes, &writer->environment);
     if (code != 0) {
         return lmdb_failure(name_full_disk(code, path, 0), "write", path, error);
     }
@@ -184,39 +189,20 @@ sill_status pack_writer_list(struct pack_writer *writer, struct heap *heap, stru
     return code == 0 ? SILL_OK : lmdb_failure(code, "read", writer->path, error);
 }
 
-/* A writable environment takes 1 MiB and 2 MiB from malloc, and clears the second. Freed, they stay
- * resident, smaller allocations move in, and the next file gets others. Asking for as much again
- * gets us those same holes, whose pages can then go back to the system. */
-static void return_environment_pages(size_t page_size)
-{
-    uint8_t *holes[2];
-    for (size_t i = 0; i < 2; i++) {
-        const size_t size = (i + 1) * MIB;
-        holes[i] = malloc(size);
-        if (holes[i] != NULL) {
-            const size_t lead = size_round_up((uintptr_t)holes[i], page_size) - (uintptr_t)holes[i];
-            (void)madvise(holes[i] + lead, size - page_size, MADV_DONTNEED);
-        }
-    }
-    free(holes[0]);
-    free(holes[1]);
-}
-
 void pack_writer_close(struct pack_writer *writer)
 {
     if (writer->environment != NULL) {
         mdb_env_close(writer->environment);
         writer->environment = NULL;
-        return_environment_pages((size_t)getpagesize());
+        malloc_holes_hold(writer->holes);
     }
 }
 
 sill_status pack_file_list(const char *path, struct heap *heap, struct pack_list *list,
                            sill_error *error)
 {
-    /* A map size of 1 is rounded up to the file, where the default would adopt the writer's. */
     MDB_env *environment = NULL;
-    int code = open_environment(path, MDB_RDONLY, 1, &environment);
+    int code = open_environment(path, NULL, &environment);
     if (code == 0) {
         code = list_packs(environment, heap, list);
         mdb_env_close(environment);

@@ -8,6 +8,7 @@
 #define SPILL_PACK_FILE_H
 
 #include "base/buffer.h"
+#include "spill/malloc_holes.h"
 
 /* The position of the last pack, which holds the file's directory. */
 #define PACK_DIRECTORY_POSITION ((uint64_t)1 << 62)
@@ -34,12 +35,14 @@ sill_status pack_file_check_library(sill_error *error);
 
 struct pack_writer {
     struct MDB_env *environment;
+    struct malloc_holes *holes;
     const char *path;
     size_t page_size;
 };
 
 /* `path` is an empty file, and is borrowed until the writer closes. */
-sill_status pack_writer_open(struct pack_writer *writer, const char *path, sill_error *error);
+sill_status pack_writer_open(struct pack_writer *writer, const char *path,
+                             struct malloc_holes *holes, sill_error *error);
 sill_status pack_writer_put(struct pack_writer *writer, uint64_t position, sill_bytes pack,
                             sill_error *error);
 sill_status pack_writer_list(struct pack_writer *writer, struct heap *heap, struct pack_list *list,

@@ -101,7 +101,8 @@ static sill_status open_file(struct run_writer *writer, sill_error *error)
         return status;
     }
     writer->file = file;
-    return pack_writer_open(&writer->lmdb, run_file_path(file, &writer->path), error);
+    return pack_writer_open(&writer->lmdb, run_file_path(file, &writer->path),
+                            &writer->files->cache->holes, error);
 }
 
 static sill_status flush_pack(struct run_writer *writer, size_t least_bytes, sill_error *error)

@@ -4,7 +4,7 @@
 
 #include "store/job_write.h"
 #include "store/merge_plan.h"
-#include "store/table.h"
+#include "store/upkeep.h"
 
 static sill_status add_task(struct job *job, struct layer **inputs, size_t count,
                             struct task **added, sill_error *error)
@@ -179,6 +179,7 @@ static void install_merge(sill_store *store, struct task *task)
         task->resident = NULL;
         layer_update(output);
         ARRAY_INSERT(bucket->layers, bucket->layer_count, first, layer_retain(output));
+        upkeep_after_merge(output->schema->owner, bucket);
     } else if (bucket_is_empty(bucket)) {
         contents_remove_bucket(store, &output->schema->owner->contents, bucket);
     }

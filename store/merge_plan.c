@@ -36,6 +36,11 @@ static bool can_extend(const struct choice *choice, const struct bucket *bucket)
            layer_can_merge(bucket->layers[next]);
 }
 
+static bool is_whole(const struct bucket *bucket, const struct choice *choice)
+{
+    return choice->count == size_min(bucket->layer_count, MERGE_FAN_IN_MAX);
+}
+
 /* From the oldest run on, which is the only merge that can drop deletes. */
 static bool choose_full(const struct bucket *bucket, struct choice *choice)
 {
@@ -47,12 +52,12 @@ static bool choose_full(const struct bucket *bucket, struct choice *choice)
         return false;
     }
     const struct schema *schema = bucket->layers[0]->schema;
-    const bool whole = choice->count == size_min(bucket->layer_count, MERGE_FAN_IN_MAX);
+
     const bool has_doubled = schema->bucket_span == 0 && schema->rule != SILL_RULE_APPEND &&
                              choice->count >= 4 &&
                              choice->bytes >= 2 * bucket->layers[0]->run->disk_bytes;
-    return (bucket->wants_full_merge && whole) || choice->deletes * 3 >= choice->entries ||
-           has_doubled;
+    return (bucket->wants_full_merge && is_whole(bucket, choice)) ||
+           choice->deletes * 3 >= choice->entries || has_doubled;
 }
 
 static size_t runs_max(const sill_store *store)
@@ -119,8 +124,7 @@ static sill_status plan_bucket(struct job *job, struct bucket *bucket, sill_erro
 {
     struct choice choice;
     if (choose_full(bucket, &choice)) {
-        bucket->wants_full_merge = false;
-        bucket->dead_skipped = 0;
+        bucket->wants_full_merge &= !is_whole(bucket, &choice);
     } else if (!choose_purged(bucket, &choice) && !choose_tier(job->store, bucket, &choice)) {
         return SILL_OK;
     }

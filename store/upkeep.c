@@ -88,3 +88,11 @@ void upkeep_after_walk(sill_table *table, struct bucket *bucket, uint64_t dead_s
         store_schedule(store);
     }
 }
+
+void upkeep_after_merge(sill_table *table, struct bucket *bucket)
+{
+    if (bucket->active != NULL && deletes_half_of_disk(bucket)) {
+        (void)bucket_freeze(table->store, bucket, NULL);
+    }
+    upkeep_after_walk(table, bucket, 0);
+}

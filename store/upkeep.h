@@ -11,4 +11,8 @@ void upkeep_after_writes(sill_table *table, struct bucket *bucket);
 /* Between walks, with the number of deleted entries that one had to step over. The bucket stays. */
 void upkeep_after_walk(sill_table *table, struct bucket *bucket, uint64_t dead_skipped);
 
+/* For a bucket that has layers. With fewer records, its deletes and what scans have paid weigh
+ * more. */
+void upkeep_after_merge(sill_table *table, struct bucket *bucket);
+
 #endif
