@@ -12,6 +12,7 @@
 #include "sill/store.h"
 #include "sill/table.h"
 #include "sill/timers.h"
+#include "sill/transfer.h"
 #include "sill/window.h"
 
 #endif

@@ -70,6 +70,11 @@ SILL_API sill_status sill_checkpoint_at(sill_store *store, size_t index, sill_ch
 SILL_API sill_status sill_checkpoint_find(sill_store *store, int64_t id, uint64_t token,
                                           sill_checkpoint_info *info, sill_buffer *metadata,
                                           sill_error *error);
+/* The metadata of each source of an imported checkpoint, by group, from index 0 until
+ * SILL_NOT_FOUND. sill_checkpoint_find() gives the first. */
+SILL_API sill_status sill_checkpoint_share_at(sill_store *store, int64_t id, uint64_t token,
+                                              size_t index, sill_share *share,
+                                              sill_buffer *metadata, sill_error *error);
 
 #ifdef __cplusplus
 }

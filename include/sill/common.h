@@ -31,6 +31,7 @@ extern "C" {
 #define SILL_TABLES_MAX 4096U
 #define SILL_WORKERS_MAX 64U
 #define SILL_MEMORY_BYTES_MIN ((uint64_t)1 << 20)
+#define SILL_DISK_BYTES_MIN ((uint64_t)1 << 20)
 
 /* Positive values are answers, negative ones are failures. The numbers never change. */
 typedef enum sill_status {
@@ -43,7 +44,7 @@ typedef enum sill_status {
     SILL_LIMIT = -2,     /* Past one of the limits above. */
     SILL_NO_MEMORY = -3, /* The system refused memory. Reaching the budget is never an error. */
     SILL_IO = -4,        /* A file call failed; see sill_error.system_errno. */
-    SILL_FULL = -5,      /* The disk is full. */
+    SILL_FULL = -5,      /* The disk is full, or the pool is at its cap. */
     SILL_CORRUPT = -6,   /* A file is damaged or missing. The message names it. */
     SILL_FOREIGN = -7,   /* A file has a format that this build cannot read. It is left alone. */
     SILL_LOCKED = -8,    /* Another writer has the directory. */

@@ -32,10 +32,15 @@ typedef struct sill_pool_options {
      * store holds one more descriptor, for its lock. */
     uint32_t open_files_max;
     uint32_t workers; /* Default 1. */
+    /* A cap on the spilled files and manifests of the pool's open, writable stores. What is in
+     * memory and not yet on disk counts too, so a checkpoint always has room. At seven eighths of
+     * it, writes give SILL_FULL; the rest is for deletes, merges and manifests. To get room back,
+     * purge or delete, then checkpoint and commit. At least 1 MiB. Default: no cap. */
+    uint64_t disk_bytes_max;
 } sill_pool_options;
-#define SILL_POOL_OPTIONS_INIT                   \
-    {                                            \
-        sizeof(sill_pool_options), 0, 0, 0, 0, 0 \
+#define SILL_POOL_OPTIONS_INIT                      \
+    {                                               \
+        sizeof(sill_pool_options), 0, 0, 0, 0, 0, 0 \
     }
 
 /* `options` may be NULL. */
@@ -50,15 +55,37 @@ typedef struct sill_pool_stats {
     uint64_t memory_bytes; /* What the budget counts. */
     uint64_t memory_bytes_peak;
     uint64_t mapped_bytes;
-    uint64_t stalls; /* Times that a call had to spill, or wait for a spill, before going on. */
+    uint64_t stalls;     /* Times that a call had to spill, or wait for a spill, before going on. */
+    uint64_t disk_bytes; /* The files that `disk_bytes_max` counts. */
 } sill_pool_stats;
-#define SILL_POOL_STATS_INIT                   \
-    {                                          \
-        sizeof(sill_pool_stats), 0, 0, 0, 0, 0 \
+#define SILL_POOL_STATS_INIT                      \
+    {                                             \
+        sizeof(sill_pool_stats), 0, 0, 0, 0, 0, 0 \
     }
 
 SILL_API sill_status sill_pool_get_stats(sill_pool *pool, sill_pool_stats *stats,
                                          sill_error *error);
+
+/* The key groups from `first` up to, but not including, `end`. In options, all zeros is the
+ * default. */
+typedef struct sill_groups {
+    uint32_t first;
+    uint32_t end;
+} sill_groups;
+
+/* A store that sill_import() made of several has their metadata and purge horizons side by side,
+ * until the host sets or passes them. A share is a stretch of groups in which these are the same.
+ * Any other store has one share: all the groups that it owns. */
+typedef struct sill_share {
+    uint32_t struct_size;
+    uint32_t reserved;
+    sill_groups groups;
+    int64_t horizon; /* In a table's share. */
+} sill_share;
+#define SILL_SHARE_INIT                  \
+    {                                    \
+        sizeof(sill_share), 0, {0, 0}, 0 \
+    }
 
 /* Take no lock and change no file, so that a writer may run beside this opener. If the writer
  * drops the checkpoint that is being read, calls may return SILL_GONE. */
@@ -80,10 +107,16 @@ typedef struct sill_store_options {
      * or 1 for a new one. */
     uint32_t group_count;
     uint32_t reserved;
+    /* The groups that it owns, and alone takes writes for; fixed when the store is made. Default:
+     * what the store has, or all for a new one. */
+    sill_groups groups;
 } sill_store_options;
-#define SILL_STORE_OPTIONS_INIT                \
-    {                                          \
-        sizeof(sill_store_options), 0, 0, 0, 0 \
+#define SILL_STORE_OPTIONS_INIT                 \
+    {                                           \
+        sizeof(sill_store_options), 0, 0, 0, 0, \
+        {                                       \
+            0, 0                                \
+        }                                       \
     }
 
 /* Opens the store in `directory` at its current checkpoint, or makes an empty one (and the
@@ -117,10 +150,14 @@ typedef struct sill_store_stats {
     uint64_t manifest_bytes; /* Written by checkpoints, beside their spills. */
     uint64_t purged_buckets;
     uint64_t dead_entries_skipped; /* Deleted entries that scans had to step over. */
+    sill_groups groups;            /* Those that it owns. */
 } sill_store_stats;
-#define SILL_STORE_STATS_INIT                                     \
-    {                                                             \
-        sizeof(sill_store_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 \
+#define SILL_STORE_STATS_INIT                                      \
+    {                                                              \
+        sizeof(sill_store_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, \
+        {                                                          \
+            0, 0                                                   \
+        }                                                          \
     }
 
 SILL_API sill_status sill_store_get_stats(sill_store *store, sill_store_stats *stats,

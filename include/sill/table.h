@@ -20,7 +20,7 @@ typedef struct sill_address {
     sill_bytes key;
     sill_bytes field; /* A second key, such as a map key or a sequence number. */
     int64_t time;     /* Any value, in the host's unit. */
-    uint32_t group;   /* Below the store's group count. */
+    uint32_t group;   /* One that the store owns. */
     uint32_t reserved;
 } sill_address;
 
@@ -100,7 +100,7 @@ typedef struct sill_table_info {
     uint32_t reserved;
     const char *name;          /* Valid as long as the handle. */
     const char *combiner_name; /* "" without one. Valid until a drop, a restore or the close. */
-    int64_t horizon;           /* Times below it are purged. INT64_MIN at first. */
+    int64_t horizon;           /* Times below it are purged in every group. INT64_MIN at first. */
     uint64_t bucket_count;
 } sill_table_info;
 #define SILL_TABLE_INFO_INIT                                  \
@@ -116,6 +116,10 @@ SILL_API sill_status sill_table_set_metadata(sill_table *table, sill_bytes metad
                                              sill_error *error);
 SILL_API sill_status sill_table_get_metadata(sill_table *table, sill_buffer *metadata,
                                              sill_error *error);
+/* The table's shares by group, from index 0 until SILL_NOT_FOUND. `metadata` may be NULL.
+ * sill_table_get_metadata() gives the first share's, and sill_table_set_metadata() sets all. */
+SILL_API sill_status sill_table_share_at(sill_table *table, size_t index, sill_share *share,
+                                         sill_buffer *metadata, sill_error *error);
 
 typedef struct sill_bucket_info {
     uint32_t struct_size;
