@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -106,6 +107,27 @@ sill_status file_write_synced(const char *path, sill_bytes contents, sill_error 
         (void)unlink(path);
     }
     return status;
+}
+
+sill_status directory_check_length(const char *directory, sill_error *error)
+{
+    return strlen(directory) <= DIRECTORY_SIZE_MAX
+               ? SILL_OK
+               : error_system(error, ENAMETOOLONG, "use the directory", directory);
+}
+
+sill_status directory_find(const char *directory, bool creates, struct path *path,
+                           sill_error *error)
+{
+    if (creates && mkdir(directory, S_IRWXU) != 0 && errno != EEXIST) {
+        return error_system(error, errno, "make the directory", directory);
+    }
+    if (realpath(directory, path->text) == NULL) {
+        return errno == ENOENT && !creates
+                   ? error_set(error, SILL_NOT_FOUND, "%s: there is no such directory", directory)
+                   : error_system(error, errno, "find the directory", directory);
+    }
+    return directory_check_length(path->text, error);
 }
 
 sill_status directory_sync(const char *directory, sill_error *error)

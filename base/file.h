@@ -35,6 +35,11 @@ sill_status file_read_whole(const char *path, struct buffer *contents, sill_erro
 /* Makes the contents durable, though not the name. Leaves no file on failure. */
 sill_status file_write_synced(const char *path, sill_bytes contents, sill_error *error);
 
+sill_status directory_check_length(const char *directory, sill_error *error);
+/* Gives its absolute path, since the process may change its working directory. Unless `creates`, a
+ * missing one is SILL_NOT_FOUND, with a message. */
+sill_status directory_find(const char *directory, bool creates, struct path *path,
+                           sill_error *error);
 sill_status directory_sync(const char *directory, sill_error *error);
 /* Calls `visit` with each name in the directory. */
 sill_status directory_list(const char *directory, void (*visit)(void *context, const char *name),

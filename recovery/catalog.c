@@ -1,25 +1,31 @@
 #include "recovery/catalog.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "recovery/envelope.h"
+#include "recovery/reserve.h"
 #include "sill/checkpoint.h"
 
 #define MAGIC "SILL-CAT"
 enum {
+    EMPTY_SIZE = 52, /* With its envelope. */
     KEPT_SIZE = 32
 };
 
 static sill_status decode(struct catalog *catalog, struct reader *body, const char *path,
                           sill_error *error)
 {
-    catalog->group_count = (uint32_t)read_fixed(body, 4);
+    catalog->groups.count = (uint32_t)read_fixed(body, 4);
+    catalog->groups.owned.first = (uint32_t)read_fixed(body, 4);
+    catalog->groups.owned.end = (uint32_t)read_fixed(body, 4);
+    catalog->unfinished = read_fixed(body, 4) != 0;
     const size_t count = read_fixed(body, 4);
     catalog->current_token = read_fixed(body, 8);
-    bool sound = !body->failed && body->left == count * KEPT_SIZE && catalog->group_count > 0 &&
-                 catalog->group_count <= SILL_GROUPS_MAX;
+    bool sound =
+        !body->failed && body->left == count * KEPT_SIZE && group_space_is_sound(catalog->groups);
     if (sound && !ARRAY_RESERVE(catalog->heap, catalog->kept, catalog->capacity, count)) {
         return error_no_memory(error);
     }
@@ -29,7 +35,8 @@ static sill_status decode(struct catalog *catalog, struct reader *body, const ch
         kept->token = read_fixed(body, 8);
         kept->sequence = read_fixed(body, 8);
         kept->manifest_checksum = read_fixed(body, 8);
-        sound = kept->id >= 0 && kept->token != 0 && kept->sequence > sequence;
+        sound = kept->id >= 0 && kept->token != 0 && kept->sequence > sequence &&
+                kept->sequence <= INT64_MAX;
         sequence = kept->sequence;
     }
     if (!sound || (count > 0 && catalog_find(catalog, SILL_CHECKPOINT_CURRENT, 0) == NULL)) {
@@ -59,7 +66,10 @@ static sill_status encode(const struct catalog *catalog, struct buffer *file, si
         count += !catalog->kept[i].leaving;
     }
     envelope_begin(file, MAGIC);
-    buffer_put_fixed(file, catalog->group_count, 4);
+    buffer_put_fixed(file, catalog->groups.count, 4);
+    buffer_put_fixed(file, catalog->groups.owned.first, 4);
+    buffer_put_fixed(file, catalog->groups.owned.end, 4);
+    buffer_put_fixed(file, catalog->unfinished && count == 0, 4);
     buffer_put_fixed(file, count, 4);
     buffer_put_fixed(file, catalog->current_token, 8);
     for (size_t i = 0; i < catalog->count; i++) {
@@ -74,8 +84,8 @@ static sill_status encode(const struct catalog *catalog, struct buffer *file, si
     return envelope_end(file, error);
 }
 
-sill_status catalog_write(const struct catalog *catalog, const char *directory, bool *in_doubt,
-                          sill_error *error)
+sill_status catalog_write(struct catalog *catalog, const char *directory, bool must_fit,
+                          bool *in_doubt, sill_error *error)
 {
     struct path draft;
     struct path path;
@@ -84,6 +94,11 @@ sill_status catalog_write(const struct catalog *catalog, const char *directory, 
     if (status == SILL_OK) {
         status = file_write_synced(path_join(&draft, directory, CATALOG_DRAFT_NAME),
                                    buffer_bytes(&file), error);
+    }
+    if (status == SILL_FULL && must_fit) {
+        catalog->reserve_size = 0;
+        status = reserve_overwrite(path_join(&draft, directory, RESERVE_NAME), buffer_bytes(&file),
+                                   error);
     }
     buffer_free(&file);
     TRY(status);
@@ -94,6 +109,14 @@ sill_status catalog_write(const struct catalog *catalog, const char *directory, 
     TRY(directory_sync(directory, error));
     *in_doubt = false;
     return SILL_OK;
+}
+
+void catalog_fill_reserve(struct catalog *catalog, const char *directory)
+{
+    const size_t size = EMPTY_SIZE + catalog->count * KEPT_SIZE;
+    if (catalog->reserve_size < size) {
+        catalog->reserve_size = reserve_fill(directory, size_round_up(size, 4 * KIB));
+    }
 }
 
 struct kept *catalog_find(const struct catalog *catalog, int64_t id, uint64_t token)
@@ -107,6 +130,23 @@ struct kept *catalog_find(const struct catalog *catalog, int64_t id, uint64_t to
         }
     }
     return NULL;
+}
+
+sill_status catalog_choose(const struct catalog *catalog, const char *directory, int64_t id,
+                           uint64_t token, const struct kept **kept, sill_error *error)
+{
+    *kept = catalog_find(catalog, id, token);
+    if (*kept != NULL) {
+        return SILL_OK;
+    }
+    if (catalog->count == 0) {
+        return error_set(error, SILL_NOT_FOUND, "%s: the store has no checkpoint", directory);
+    }
+    return error_set(error, SILL_NOT_FOUND,
+                     "%s: checkpoint %" PRId64 "%s is not kept; those that are go from %" PRId64
+                     " to %" PRId64,
+                     directory, id, token != 0 ? " with that token" : "", catalog->kept[0].id,
+                     catalog->kept[catalog->count - 1].id);
 }
 
 void catalog_free(struct catalog *catalog)

@@ -32,13 +32,9 @@ uint64_t envelope_checksum(const struct buffer *file)
     return load_le64(file->data + file->size - CHECKSUM_SIZE);
 }
 
-sill_status envelope_read(const char *path, const char *magic, struct buffer *file,
+sill_status envelope_open(const struct buffer *file, const char *path, const char *magic,
                           struct reader *body, sill_error *error)
 {
-    const sill_status status = file_read_whole(path, file, error);
-    if (status != SILL_OK) {
-        return status;
-    }
     const uint8_t *data = file->data;
     if (file->size < HEADER_SIZE + CHECKSUM_SIZE) {
         return error_damaged(error, path, "the file is cut short");
@@ -60,4 +56,11 @@ sill_status envelope_read(const char *path, const char *magic, struct buffer *fi
     }
     *body = reader_of((sill_bytes){data + HEADER_SIZE, file->size - HEADER_SIZE - CHECKSUM_SIZE});
     return SILL_OK;
+}
+
+sill_status envelope_read(const char *path, const char *magic, struct buffer *file,
+                          struct reader *body, sill_error *error)
+{
+    const sill_status status = file_read_whole(path, file, error);
+    return status == SILL_OK ? envelope_open(file, path, magic, body, error) : status;
 }

@@ -19,6 +19,9 @@ sill_status envelope_end(struct buffer *file, sill_error *error);
 /* Of a whole file. */
 uint64_t envelope_checksum(const struct buffer *file);
 
+/* Checks a whole file, which messages call `path`. `body` borrows from it. */
+sill_status envelope_open(const struct buffer *file, const char *path, const char *magic,
+                          struct reader *body, sill_error *error);
 /* Reads and checks the file; `body` borrows from `file`. Gives SILL_NOT_FOUND, without a message,
  * if there is none. */
 sill_status envelope_read(const char *path, const char *magic, struct buffer *file,

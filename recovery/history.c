@@ -25,9 +25,19 @@ static bool must_keep_files(const struct history *history)
     return must;
 }
 
-static sill_status write_catalog(struct history *history, sill_error *error)
+static sill_status write_catalog(struct history *history, bool must_fit, sill_error *error)
 {
-    return catalog_write(&history->catalog, history->files->directory, &history->in_doubt, error);
+    return catalog_write(&history->catalog, history->files->directory, must_fit, &history->in_doubt,
+                         error);
+}
+
+static void charge_manifests(struct history *history)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < history->catalog.count; i++) {
+        bytes += history->catalog.kept[i].manifest_size;
+    }
+    file_set_charge(history->files, &history->charged_bytes, bytes);
 }
 
 static bool is_orphan(const struct history *history, const char *name)
@@ -44,26 +54,24 @@ static bool is_orphan(const struct history *history, const char *name)
     return true;
 }
 
-struct search {
-    const struct history *history;
-    bool found;
-};
-
-static void note_orphan(void *context, const char *name)
+static void note_store_file(void *found, const char *name)
 {
-    struct search *search = context;
-    search->found |= is_orphan(search->history, name);
+    uint64_t token = 0;
+    struct file_identity identity;
+    *(bool *)found |= manifest_token_of(name, &token) || file_name_parse(name, &identity);
 }
 
 /* Without a catalog, either there is no store yet or it has lost that file. */
-static sill_status explain_no_catalog(const struct history *history, sill_error *error)
+static sill_status explain_no_catalog(const char *directory, sill_error *error)
 {
-    const char *directory = history->files->directory;
-    struct search search = {history, false};
+    bool found = false;
     struct path path;
-    path_join(&path, directory, CATALOG_NAME);
-    TRY(directory_list(directory, note_orphan, &search, error));
-    if (search.found && access(path.text, F_OK) != 0) {
+    const sill_status status = directory_find(directory, false, &path, error);
+    if (status != SILL_OK) {
+        return status;
+    }
+    TRY(directory_list(directory, note_store_file, &found, error));
+    if (found && access(path_join(&path, directory, CATALOG_NAME), F_OK) != 0) {
         return error_set(error, SILL_CORRUPT,
                          "%s: the file is missing, though the store's other files are there",
                          path.text);
@@ -71,7 +79,26 @@ static sill_status explain_no_catalog(const struct history *history, sill_error 
     return error_set(error, SILL_NOT_FOUND, "%s: there is no store in this directory", directory);
 }
 
-static sill_status create(struct history *history, uint32_t group_count, sill_error *error)
+static sill_status read_any_catalog(struct catalog *catalog, const char *directory,
+                                    sill_error *error)
+{
+    const sill_status status = catalog_read(catalog, directory, error);
+    return status == SILL_NOT_FOUND ? explain_no_catalog(directory, error) : status;
+}
+
+sill_status history_read_catalog(struct catalog *catalog, const char *directory, sill_error *error)
+{
+    const sill_status status = read_any_catalog(catalog, directory, error);
+    if (status == SILL_OK && catalog->unfinished) {
+        return error_set(error, SILL_INVALID,
+                         "%s: an export, a restore or a load into this directory has not finished; "
+                         "run it again, or remove the directory",
+                         directory);
+    }
+    return status;
+}
+
+static sill_status create(struct history *history, struct group_space groups, sill_error *error)
 {
     /* The directory's own name first, so that a catalog implies it. A parent that cannot be listed
      * cannot be synced either, and was not ours to make. */
@@ -80,55 +107,71 @@ static sill_status create(struct history *history, uint32_t group_count, sill_er
     if (access(parent.text, R_OK) == 0) {
         TRY(directory_sync(parent.text, error));
     }
-    history->catalog.group_count = group_count > 0 ? group_count : 1;
-    return write_catalog(history, error);
+    groups.count += groups.count == 0;
+    groups.owned.end = groups_are_default(groups.owned) ? groups.count : groups.owned.end;
+    TRY(groups_check(groups.owned, groups.count, error));
+    history->catalog.groups = groups;
+    history->catalog.unfinished = (history->flags & HISTORY_IS_TARGET) != 0;
+    return write_catalog(history, false, error);
 }
 
-static sill_status read_or_create(struct history *history, uint32_t group_count, sill_error *error)
+static sill_status read_or_create(struct history *history, struct group_space groups,
+                                  sill_error *error)
 {
     const char *directory = history->files->directory;
+    struct catalog *catalog = &history->catalog;
     const bool may_create = history_may_create(history->flags);
     struct path path;
     if (!may_create && access(path_join(&path, directory, CATALOG_NAME), F_OK) != 0) {
-        return explain_no_catalog(history, error); /* Before a lock file is left there. */
+        return explain_no_catalog(directory, error); /* Before a lock file is left there. */
     }
     if (!is_read_only(history)) {
         TRY(lock_directory(directory, &history->lock, error));
     }
-    sill_status status = catalog_read(&history->catalog, directory, error);
-    if (status == SILL_NOT_FOUND) {
-        status = explain_no_catalog(history, error);
-    }
-    return status == SILL_NOT_FOUND && may_create ? create(history, group_count, error) : status;
+    const bool is_target = (history->flags & HISTORY_IS_TARGET) != 0;
+    const sill_status status =
+        (is_target ? read_any_catalog : history_read_catalog)(catalog, directory, error);
+    const bool starts_over = status == SILL_OK && is_target && catalog->count == 0;
+    return starts_over || (status == SILL_NOT_FOUND && may_create) ? create(history, groups, error)
+                                                                   : status;
 }
 
 /* A damaged manifest costs only its own checkpoint: the error comes when that is restored. */
 static sill_status read_file_lists(struct history *history, sill_error *error)
 {
-
+    struct file_set *files = history->files;
     for (size_t i = 0; i < history->catalog.count; i++) {
         struct kept *kept = &history->catalog.kept[i];
         struct manifest manifest;
-        manifest_init(&manifest, history->files, history->catalog.group_count);
+        manifest_init(&manifest, files);
         const sill_status status =
-            manifest_read(&manifest, history->files, kept->token, kept->manifest_checksum, error);
+            manifest_read(&manifest, files, files->directory, &history->catalog, kept, error);
         kept->files = manifest.files;
+        kept->manifest_size = manifest.bytes.size;
         buffer_free(&manifest.bytes);
         kept->unread = status == SILL_CORRUPT;
         TRY(kept->unread ? SILL_OK : status);
     }
+    charge_manifests(history);
     return SILL_OK;
 }
 
-sill_status history_open(struct history *history, uint32_t group_count, sill_error *error)
+sill_status history_open(struct history *history, struct group_space groups, sill_error *error)
 {
-    const sill_status status = read_or_create(history, group_count, error);
+    const sill_status status = read_or_create(history, groups, error);
     if (status != SILL_OK) {
         return status;
     }
-    if (group_count != 0 && group_count != history->catalog.group_count) {
-        return error_set(error, SILL_INVALID, "%s: the store has %u groups, not %u",
-                         history->files->directory, history->catalog.group_count, group_count);
+    const char *directory = history->files->directory;
+    const struct group_space has = history->catalog.groups;
+    if (groups.count != 0 && groups.count != has.count) {
+        return error_set(error, SILL_INVALID, "%s: the store has %u groups, not %u", directory,
+                         has.count, groups.count);
+    }
+    if (!groups_are_default(groups.owned) && !groups_equal(groups.owned, has.owned)) {
+        return error_set(error, SILL_INVALID, "%s: the store owns groups %u to %u, not %u to %u",
+                         directory, has.owned.first, has.owned.end - 1, groups.owned.first,
+                         groups.owned.end - 1);
     }
     return read_file_lists(history, error);
 }
@@ -154,6 +197,7 @@ sill_status history_sweep(struct history *history, sill_error *error)
     if (!history->files->keeps_files) {
         TRY(directory_list(history->files->directory, unlink_orphan, history, error));
     }
+    catalog_fill_reserve(&history->catalog, history->files->directory);
     return SILL_OK;
 }
 
@@ -162,6 +206,7 @@ void history_close(struct history *history)
     file_set_reap(history->files);
     history->files->keeps_files = true;
     catalog_free(&history->catalog);
+    charge_manifests(history);
     file_close(history->lock);
     history->lock = -1;
 }
@@ -173,12 +218,13 @@ static void unlink_manifest(const struct history *history, uint64_t token)
 }
 
 /* Writes the catalog without the checkpoints that are leaving, and only then lets them go (H2). */
-static sill_status publish(struct history *history, uint64_t current_token, sill_error *error)
+static sill_status publish(struct history *history, uint64_t current_token, bool must_fit,
+                           sill_error *error)
 {
     struct catalog *catalog = &history->catalog;
     const uint64_t old_token = catalog->current_token;
     catalog->current_token = current_token;
-    const sill_status status = write_catalog(history, error);
+    const sill_status status = write_catalog(history, must_fit, error);
     if (status != SILL_OK) {
         catalog->current_token = old_token;
     }
@@ -195,6 +241,10 @@ static sill_status publish(struct history *history, uint64_t current_token, sill
     }
     catalog->count = count;
     history->files->keeps_files = must_keep_files(history); /* H3 */
+    if (status == SILL_OK) {
+        charge_manifests(history);
+        catalog_fill_reserve(catalog, history->files->directory);
+    }
     return status;
 }
 
@@ -218,8 +268,8 @@ static sill_status publish_new(struct history *history, const struct kept *kept,
     size_t index = 0;
     PARTITION_POINT(index, catalog->count, catalog->kept[index].sequence < kept->sequence);
     ARRAY_INSERT(catalog->kept, catalog->count, index, *kept);
-    const sill_status status =
-        publish(history, kept->sequence > current ? kept->token : catalog->current_token, error);
+    const sill_status status = publish(
+        history, kept->sequence > current ? kept->token : catalog->current_token, false, error);
     if (status != SILL_OK) {
         ARRAY_REMOVE(catalog->kept, catalog->count, index, 1);
     }
@@ -230,7 +280,9 @@ sill_status history_add(struct history *history, struct kept kept, struct manife
                         sill_error *error)
 {
     const char *directory = history->files->directory;
-    TRY(manifest_write(manifest, directory, kept.token, &kept.manifest_checksum, error));
+    kept.manifest_checksum = manifest_checksum(manifest);
+    kept.manifest_size = manifest->bytes.size;
+    TRY(manifest_write(manifest, directory, kept.token, error));
     sill_status status = directory_sync(directory, error); /* H1 */
     history->sync_failed |= status != SILL_OK;
     if (status == SILL_OK) {
@@ -262,7 +314,7 @@ sill_status history_commit(struct history *history, int64_t id, sill_error *erro
         kept->leaving = kept->id < oldest_id && kept->sequence != current;
         any |= kept->leaving;
     }
-    return any ? publish(history, catalog->current_token, error) : SILL_OK;
+    return any ? publish(history, catalog->current_token, true, error) : SILL_OK;
 }
 
 sill_status history_make_current(struct history *history, const struct kept *kept,
@@ -272,18 +324,19 @@ sill_status history_make_current(struct history *history, const struct kept *kep
     if (is_read_only(history)) {
         history->catalog.current_token = token;
     } else if (token != history->catalog.current_token || history->in_doubt) {
-        TRY(publish(history, token, error));
+        TRY(publish(history, token, true, error));
     }
     history->sync_failed = false;
     return SILL_OK;
 }
 
-static bool another_needs(const struct catalog *catalog, const struct kept *kept,
-                          const struct run_file *file)
+bool history_needs(const struct history *history, const struct run_file *file,
+                   const struct kept *except)
 {
+    const struct catalog *catalog = &history->catalog;
     size_t index = 0;
     for (size_t i = 0; i < catalog->count; i++) {
-        if (&catalog->kept[i] != kept && file_list_find(&catalog->kept[i].files, file, &index)) {
+        if (&catalog->kept[i] != except && file_list_find(&catalog->kept[i].files, file, &index)) {
             return true;
         }
     }
@@ -299,14 +352,14 @@ sill_checkpoint_info history_describe(const struct history *history, const struc
     for (size_t i = 0; i < kept->files.count; i++) {
         const struct run_file *file = kept->files.files[i];
         info.disk_bytes += file->identity.size;
-        if (!another_needs(&history->catalog, kept, file)) {
+        if (!history_needs(history, file, kept)) {
             info.exclusive_bytes += file->identity.size;
         }
     }
     return info;
 }
 
-bool history_has_lost(const char *directory, struct heap *heap, uint64_t token)
+static bool has_lost(const char *directory, struct heap *heap, uint64_t token)
 {
     struct catalog catalog = {.heap = heap};
     bool lost = catalog_read(&catalog, directory, NULL) == SILL_OK;
@@ -315,4 +368,16 @@ bool history_has_lost(const char *directory, struct heap *heap, uint64_t token)
     }
     catalog_free(&catalog);
     return lost;
+}
+
+sill_status history_explain(const char *directory, struct heap *heap, uint64_t token,
+                            sill_status status, sill_error *error)
+{
+    if (status == SILL_CORRUPT && token != 0 && has_lost(directory, heap, token)) {
+        return error_set(error, SILL_GONE,
+                         "%s: the writer has dropped the checkpoint that was being read; open the "
+                         "store again",
+                         directory);
+    }
+    return status;
 }

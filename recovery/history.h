@@ -13,11 +13,15 @@
 #include "recovery/manifest.h"
 #include "sill/checkpoint.h"
 
+/* Beside a store's flags: see recovery/target.h. */
+#define HISTORY_IS_TARGET 0x80000000U
+
 struct history {
     struct file_set *files;
     struct catalog catalog;
     uint32_t flags; /* The store's. */
     int lock;
+    uint64_t charged_bytes; /* Of its manifests. */
 
     bool swept;
     bool in_doubt; /* A crash may leave the catalog as it is here, or as a failed write had it. */
@@ -30,14 +34,17 @@ static inline bool history_may_create(uint32_t flags)
 }
 
 void history_init(struct history *history, struct file_set *files, uint32_t flags);
-/* Locks the directory and reads its catalog, or makes one. It unlinks nothing. */
-sill_status history_open(struct history *history, uint32_t group_count, sill_error *error);
+/* Locks the directory and reads its catalog, or makes one. It unlinks nothing. Zeros in `groups`
+ * are the defaults of sill_store_options. */
+sill_status history_open(struct history *history, struct group_space groups, sill_error *error);
+/* Just reads a store's catalog. Gives SILL_NOT_FOUND, with a message, if there is no store. */
+sill_status history_read_catalog(struct catalog *catalog, const char *directory, sill_error *error);
 /* Once the store is known to be readable: unlinks what a crash left, and lets dead files go. */
 sill_status history_sweep(struct history *history, sill_error *error);
 /* Leaves the kept checkpoints' files on disk, and unlocks. */
 void history_close(struct history *history);
 
-/* Keeps a checkpoint whose files are synced, and takes the manifest's list of them. */
+/* Keeps a finished manifest whose files are synced, and takes its list of them. */
 sill_status history_add(struct history *history, struct kept kept, struct manifest *manifest,
                         sill_error *error);
 sill_status history_commit(struct history *history, int64_t id, sill_error *error);
@@ -45,9 +52,14 @@ sill_status history_commit(struct history *history, int64_t id, sill_error *erro
 sill_status history_make_current(struct history *history, const struct kept *kept,
                                  sill_error *error);
 
+/* Whether a kept checkpoint other than `except`, which may be NULL, needs the file. */
+bool history_needs(const struct history *history, const struct run_file *file,
+                   const struct kept *except);
 sill_checkpoint_info history_describe(const struct history *history, const struct kept *kept);
 
-/* For a read-only opener that met damage: whether the writer has dropped that checkpoint. */
-bool history_has_lost(const char *directory, struct heap *heap, uint64_t token);
+/* For a reader without the lock: turns damage into SILL_GONE if it is only that the writer has
+ * dropped the checkpoint `token`. */
+sill_status history_explain(const char *directory, struct heap *heap, uint64_t token,
+                            sill_status status, sill_error *error);
 
 #endif

@@ -102,6 +102,11 @@ static inline struct bound bound_beside(const sill_address *address, int depth, 
     return (struct bound){.address = *address, .depth = depth, .after = after};
 }
 
+static inline struct bound bound_beside_group(uint32_t group, bool after)
+{
+    return (struct bound){.address.group = group, .depth = 1, .after = after};
+}
+
 static inline struct bound bound_after_item(const sill_address *address, uint64_t item)
 {
     return (struct bound){.address = *address, .item = item, .depth = DEPTH_ITEM, .after = true};

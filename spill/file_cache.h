@@ -17,6 +17,7 @@ struct file_cache {
     unsigned mapping_count;
     atomic_size_t mapped_bytes;
     size_t mapped_bytes_max;
+    atomic_size_t disk_bytes;  /* See file_set_charge(). */
     struct malloc_holes holes; /* For writers of files. */
 };
 

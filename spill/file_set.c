@@ -28,17 +28,40 @@ void file_set_destroy(struct file_set *set)
     pthread_mutex_destroy(&set->reap_mutex);
 }
 
-static void format_name(const struct file_identity *identity, char name[FILE_NAME_SIZE_MAX])
+void file_name_format(const struct file_identity *identity, char name[FILE_NAME_SIZE_MAX])
 {
     (void)snprintf(name, FILE_NAME_SIZE_MAX, "%016" PRIx64 "-%06" PRIx64 ".run", identity->origin,
                    identity->number);
 }
 
-const char *run_file_path(const struct run_file *file, struct path *path)
+bool file_name_parse(const char *name, struct file_identity *identity)
+{
+    char *end = NULL;
+    *identity = (struct file_identity){.origin = strtoull(name, &end, 16)};
+    identity->number = *end == '-' ? strtoull(end + 1, NULL, 16) : 0;
+    char ours[FILE_NAME_SIZE_MAX];
+    file_name_format(identity, ours);
+    return strcmp(name, ours) == 0;
+}
+
+const char *run_file_path_in(const struct run_file *file, const char *directory, struct path *path)
 {
     char name[FILE_NAME_SIZE_MAX];
-    format_name(&file->identity, name);
-    return path_join(path, file->set->directory, name);
+    file_name_format(&file->identity, name);
+    return path_join(path, directory, name);
+}
+
+const char *run_file_path(const struct run_file *file, struct path *path)
+{
+    return run_file_path_in(file, file->set->directory, path);
+}
+
+void file_set_charge(struct file_set *set, uint64_t *charged_bytes, uint64_t bytes)
+{
+    if (set->charges_disk) {
+        set->cache->disk_bytes += bytes - *charged_bytes;
+    }
+    *charged_bytes = bytes;
 }
 
 /* Sets `index` to where the name is, or belongs. */
@@ -69,6 +92,7 @@ static struct run_file *find_or_add(struct file_set *set, const struct file_iden
                               .mutex = PTHREAD_MUTEX_INITIALIZER,
                               .durable = identity->size > 0};
     cached_file_init(&file->cached);
+    file_set_charge(set, &file->charged_bytes, identity->size);
     ARRAY_INSERT(set->files, set->count, index, file);
     return file;
 }
@@ -86,8 +110,14 @@ sill_status file_set_adopt(struct file_set *set, const struct file_identity *ide
 {
     pthread_mutex_lock(&set->mutex);
     *file = find_or_add(set, identity);
+    const bool is_same =
+        *file != NULL && memcmp(&(*file)->identity, identity, sizeof *identity) == 0;
     pthread_mutex_unlock(&set->mutex);
-    return *file != NULL ? SILL_OK : error_no_memory(error);
+    if (*file == NULL || is_same) {
+        return is_same ? SILL_OK : error_no_memory(error);
+    }
+    run_file_release(*file);
+    return SILL_CORRUPT;
 }
 
 void file_set_seal(struct run_file *file, uint64_t size, uint64_t hash)
@@ -95,6 +125,7 @@ void file_set_seal(struct run_file *file, uint64_t size, uint64_t hash)
     pthread_mutex_lock(&file->set->mutex);
     file->identity.size = size;
     file->identity.hash = hash;
+    file_set_charge(file->set, &file->charged_bytes, size);
     pthread_mutex_unlock(&file->set->mutex);
 }
 
@@ -120,13 +151,22 @@ void run_file_release(struct run_file *file)
     pthread_mutex_unlock(&set->mutex);
 }
 
+void run_file_unlink(struct run_file *file)
+{
+    struct path path;
+    file_cache_forget(file->set->cache, &file->cached, file->identity.size);
+    cached_file_init(&file->cached);
+    (void)unlink(run_file_path(file, &path)); /* If it stays, the next opening sweeps it. */
+}
+
 static void destroy_file(struct file_set *set, struct run_file *file)
 {
-    file_cache_forget(set->cache, &file->cached, file->identity.size);
-    if (!set->keeps_files) {
-        struct path path;
-        (void)unlink(run_file_path(file, &path)); /* If it stays, the next opening sweeps it. */
+    if (set->keeps_files) {
+        file_cache_forget(set->cache, &file->cached, file->identity.size);
+    } else {
+        run_file_unlink(file);
     }
+    file_set_charge(set, &file->charged_bytes, 0);
     pack_list_free(&file->packs, set->heap);
     pthread_mutex_destroy(&file->mutex);
     heap_free(set->heap, file, sizeof *file);
@@ -171,14 +211,10 @@ bool file_set_reap_one(struct file_set *set)
 
 bool file_set_is_orphan(struct file_set *set, const char *name)
 {
-    char *end = NULL;
-    struct file_identity identity = {.origin = strtoull(name, &end, 16)};
-    identity.number = *end == '-' ? strtoull(end + 1, NULL, 16) : 0;
-    char ours[FILE_NAME_SIZE_MAX];
-    format_name(&identity, ours);
+    struct file_identity identity;
     size_t index = 0;
     pthread_mutex_lock(&set->mutex);
-    const bool orphan = strcmp(name, ours) == 0 && !find(set, &identity, &index);
+    const bool orphan = file_name_parse(name, &identity) && !find(set, &identity, &index);
     pthread_mutex_unlock(&set->mutex);
     return orphan;
 }

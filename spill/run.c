@@ -42,18 +42,25 @@ void read_budget_drop_tables(struct read_budget *budget)
     }
 }
 
-void run_free(struct run *run)
+static void remove_parts(struct run *run, size_t first, size_t count)
 {
-    if (run == NULL) {
-        return;
-    }
-    for (size_t i = 0; i < run->part_count; i++) {
+    for (size_t i = first; i < first + count; i++) {
         segment_table_free(run->parts[i].table);
         heap_free(run->heap, (void *)run->parts[i].fence.data, run->parts[i].fence.size);
         run_file_release(run->parts[i].file);
     }
-    ARRAY_FREE(run->heap, run->parts, run->part_capacity);
-    heap_free(run->heap, run, sizeof *run);
+    if (count > 0) {
+        ARRAY_REMOVE(run->parts, run->part_count, first, count);
+    }
+}
+
+void run_free(struct run *run)
+{
+    if (run != NULL) {
+        remove_parts(run, 0, run->part_count);
+        ARRAY_FREE(run->heap, run->parts, run->part_capacity);
+        heap_free(run->heap, run, sizeof *run);
+    }
 }
 
 static bool part_is_before(const struct run *run, size_t part, const struct bound *bound)
@@ -69,6 +76,23 @@ size_t run_find_part(const struct run *run, const struct bound *bound)
     size_t part = 0;
     PARTITION_POINT(part, run->part_count - 1, part_is_before(run, part + 1, bound));
     return part;
+}
+
+void run_clip(struct run *run, uint32_t group_first, uint32_t group_last)
+{
+    const uint64_t had = run->group_last - run->group_first + 1;
+    const uint64_t kept = group_last - group_first + 1;
+    run->entries = (uint64_t)(((uint128)run->entries * kept + had - 1) / had);
+    run->deletes = (uint64_t)((uint128)run->deletes * kept / had);
+    run->disk_bytes = (uint64_t)((uint128)run->disk_bytes * kept / had);
+    run->group_first = group_first;
+    run->group_last = group_last;
+
+    const struct bound end = bound_beside_group(group_last, true);
+    const size_t last = run_find_part(run, &end);
+    remove_parts(run, last + 1, run->part_count - last - 1);
+    const struct bound start = bound_beside_group(group_first, false);
+    remove_parts(run, 0, run_find_part(run, &start));
 }
 
 size_t segment_table_find(const struct segment_table *table, enum order order,

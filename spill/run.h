@@ -25,7 +25,7 @@ struct segment_table {
 struct run_part {
     struct run_file *file;
     uint32_t index;   /* In the file's directory. */
-    sill_bytes fence; /* Owned. Empty in the first part, which needs none. */
+    sill_bytes fence; /* Owned. The first part needs none. */
     struct segment_table *table;
 };
 
@@ -37,7 +37,7 @@ struct run {
     uint64_t disk_bytes;
     int64_t time_first; /* Both inclusive. */
     int64_t time_last;
-    uint32_t group_first; /* Both inclusive. */
+    uint32_t group_first; /* Both inclusive. Its files may hold others, which do not count. */
     uint32_t group_last;
     struct run_part *parts; /* None if the run is empty, and then nothing may read it. */
     size_t part_count;
@@ -49,6 +49,9 @@ struct run *run_new(struct heap *heap, const struct run_format *format);
 /* Takes its own reference to the file, and its own copy of the fence. */
 sill_status run_add_part(struct run *run, struct run_file *file, uint32_t index, sill_bytes fence,
                          sill_error *error);
+/* Narrows it to some of its groups, and lets go of the parts that have none of them. Its counts
+ * become estimates. */
+void run_clip(struct run *run, uint32_t group_first, uint32_t group_last);
 /* NULL is allowed. */
 void run_free(struct run *run);
 

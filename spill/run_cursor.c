@@ -11,6 +11,8 @@ struct run_cursor {
     size_t record_start; /* In the loaded records. */
     size_t record_end;
     struct run_format format;
+    uint32_t group_first; /* The run's, which end it as its own ends do. */
+    uint32_t group_last;
     struct block_cursor blocks;
     struct buffer starts; /* The u32 start of each record, made for the first step back. */
     struct buffer kept;   /* The current key and field, while the records cannot hold them. */
@@ -55,10 +57,12 @@ static sill_status malformed(const struct run_cursor *cursor, sill_error *error)
 static sill_status read_record(struct run_cursor *cursor, size_t start, sill_error *error)
 {
     struct reader reader = records_from(cursor, start);
-    cursor->base.valid = record_read(&reader, cursor->format.time_base, &cursor->base.record);
+    const bool whole = record_read(&reader, cursor->format.time_base, &cursor->base.record);
+    cursor->base.valid = whole && cursor->base.record.address.group - cursor->group_first <=
+                                      cursor->group_last - cursor->group_first;
     cursor->record_start = start;
     cursor->record_end = cursor->blocks.records.size - reader.left;
-    return cursor->base.valid ? SILL_OK : malformed(cursor, error);
+    return whole ? SILL_OK : malformed(cursor, error);
 }
 
 static sill_status wake(struct cursor *base, sill_error *error)
@@ -191,7 +195,12 @@ static sill_status rewind_entry(struct cursor *base, sill_error *error)
 static sill_status seek(struct cursor *base, const struct bound *bound, bool backward,
                         sill_error *error)
 {
-    TRY(seek_record(run_cursor_of(base), bound, backward, error));
+    struct run_cursor *cursor = run_cursor_of(base);
+    const uint32_t group = bound->address.group;
+    const struct bound edge =
+        bound_beside_group(backward ? cursor->group_last : cursor->group_first, backward);
+    const bool is_outside = backward ? group > cursor->group_last : group < cursor->group_first;
+    TRY(seek_record(cursor, is_outside ? &edge : bound, backward, error));
     return backward ? rewind_entry(base, error) : SILL_OK;
 }
 
@@ -251,6 +260,8 @@ struct cursor *run_cursor_new(struct run *run, struct read_budget *budget)
     }
     *cursor = (struct run_cursor){.base = {.calls = &calls},
                                   .format = run->format,
+                                  .group_first = run->group_first,
+                                  .group_last = run->group_last,
                                   .starts = buffer_on(budget->heap),
                                   .kept = buffer_on(budget->heap)};
     block_cursor_init(&cursor->blocks, run, budget);

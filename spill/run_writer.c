@@ -18,6 +18,8 @@ struct run_writer {
     struct file_set *files;
     uint64_t sealed_bytes;
     void *compressor;
+    sill_status (*guard)(void *context, sill_error *error);
+    void *guard_context;
 
     struct run_file *file;
     struct path path;
@@ -58,6 +60,13 @@ struct run_writer *run_writer_new(struct file_set *files)
         return NULL;
     }
     return writer;
+}
+
+void run_writer_set_guard(struct run_writer *writer, sill_status (*guard)(void *, sill_error *),
+                          void *context)
+{
+    writer->guard = guard;
+    writer->guard_context = context;
 }
 
 static void release_file(struct run_writer *writer)
@@ -105,11 +114,20 @@ static sill_status open_file(struct run_writer *writer, sill_error *error)
                             &writer->files->cache->holes, error);
 }
 
+static sill_status put_pack(struct run_writer *writer, uint64_t at, const struct buffer *pack,
+                            sill_error *error)
+{
+    uint64_t *charged_bytes = &writer->file->charged_bytes;
+    file_set_charge(writer->files, charged_bytes,
+                    *charged_bytes + pack->size + writer->lmdb.page_size);
+    TRY(writer->guard != NULL ? writer->guard(writer->guard_context, error) : SILL_OK);
+    return pack_writer_put(&writer->lmdb, at, buffer_bytes(pack), error);
+}
+
 static sill_status flush_pack(struct run_writer *writer, size_t least_bytes, sill_error *error)
 {
     if (writer->pack.size >= least_bytes) {
-        TRY(pack_writer_put(&writer->lmdb, writer->pack_position, buffer_bytes(&writer->pack),
-                            error));
+        TRY(put_pack(writer, writer->pack_position, &writer->pack, error));
         const uint64_t stretch = writer->pack_position / WRITEBACK_BYTES;
         writer->pack_position += writer->pack.size;
         if (writer->pack_position / WRITEBACK_BYTES != stretch) {
@@ -127,8 +145,7 @@ static sill_status seal_file(struct run_writer *writer, sill_error *error)
         return SILL_OK;
     }
     TRY(flush_pack(writer, 1, error));
-    TRY(pack_writer_put(&writer->lmdb, PACK_DIRECTORY_POSITION, buffer_bytes(&writer->directory),
-                        error));
+    TRY(put_pack(writer, PACK_DIRECTORY_POSITION, &writer->directory, error));
     TRY(pack_writer_list(&writer->lmdb, writer->files->heap, &file->packs, error));
     pack_writer_close(&writer->lmdb);
     TRY(run_file_seal(file, error));

@@ -15,6 +15,11 @@ struct run_writer *run_writer_new(struct file_set *files);
 /* NULL is allowed. */
 void run_writer_free(struct run_writer *writer);
 
+/* Has `guard` asked before each write, when the pool already counts it. A failure is the writer's.
+ */
+void run_writer_set_guard(struct run_writer *writer, sill_status (*guard)(void *, sill_error *),
+                          void *context);
+
 /* Starts to fill `run`, which is empty, and stays the caller's. */
 sill_status run_writer_begin(struct run_writer *writer, struct run *run, size_t block_bytes,
                              uint64_t expected_bytes, sill_error *error);

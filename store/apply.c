@@ -1,6 +1,7 @@
 /* Running ops. A batch is taken in rounds, each in three passes: hash the addresses and prefetch
  * their lines, prefetch the entries that the lines name, then run the ops on warm memory. */
 #include "base/options.h"
+#include "store/disk_cap.h"
 #include "store/floor.h"
 #include "store/lookup.h"
 #include "store/reclaim.h"
@@ -94,7 +95,7 @@ static inline bool is_plain(const struct round *round, const sill_op *op)
 {
     const uint64_t value_size = round->combiner != NULL ? round->combiner->value_size : 0;
     return op->kind <= SILL_OP_MERGE && (round->plain_kinds & KIND_BIT(op->kind)) != 0 &&
-           op->flags == 0 && op->address.group < round->table->store->group_count &&
+           op->flags == 0 && groups_hold(round->table->store->groups.owned, op->address.group) &&
            is_sound(op->address.key, SILL_KEY_SIZE_MAX) &&
            is_sound(op->address.field, SILL_KEY_SIZE_MAX) &&
            is_sound(op->value, SILL_VALUE_SIZE_MAX) &&
@@ -254,7 +255,7 @@ static inline sill_status run_op(struct round *round, sill_op *op, struct step *
                                  sill_error *error)
 {
     op->result = (sill_bytes){NULL, 0};
-    if (UNLIKELY(op->address.time < round->table->contents.horizon)) {
+    if (UNLIKELY(table_has_purged(round->table, &op->address))) {
         return op->kind == SILL_OP_GET ? SILL_NOT_FOUND : SILL_EXPIRED;
     }
     if (op->kind == SILL_OP_GET || op->kind == SILL_OP_PUT_IF_ABSENT || op->flags != 0 ||
@@ -285,6 +286,24 @@ static inline sill_status run(struct round *round, sill_op *ops, sill_error *err
     return status;
 }
 
+static bool lacks_room(const struct round *round, const sill_op *ops)
+{
+    const sill_store *store = round->table->store;
+    return (round->growth_bytes > GROWTH_BYTES_IGNORED &&
+            !heap_has_room(store->heap, round->growth_bytes)) ||
+           (disk_is_capped(store->pool) && !disk_cap_has_room(store->pool, ops, round->count));
+}
+
+/* Makes room for the round that was planned, which takes the store's lock away for a while. */
+static sill_status make_room(const struct round *round, const sill_op *ops, sill_error *error)
+{
+    sill_store *store = round->table->store;
+    store_unlock(store);
+    TRY(reclaim(store, round->growth_bytes, error));
+    return disk_is_capped(store->pool) ? disk_cap_make_room(store, ops, round->count, error)
+                                       : SILL_OK;
+}
+
 static sill_status apply_round(struct round *round, sill_op *ops, size_t count, sill_error *error)
 {
     sill_table *table = round->table;
@@ -293,11 +312,10 @@ static sill_status apply_round(struct round *round, sill_op *ops, size_t count, 
     sill_status room = reclaim_if_needed(store, error);
     TRY(table_lock_for_reading(table, error));
     sill_status planned = plan(round, ops, count, room, error);
-    if (UNLIKELY(round->growth_bytes > GROWTH_BYTES_IGNORED) &&
-        !heap_has_room(store->heap, round->growth_bytes)) {
-        store_unlock(store);
+    if (UNLIKELY(round->growth_bytes > GROWTH_BYTES_IGNORED || disk_is_capped(store->pool)) &&
+        lacks_room(round, ops)) {
+        room = make_room(round, ops, error);
         round->count = 0;
-        room = reclaim(store, round->growth_bytes, error);
         TRY(table_lock_for_reading(table, error));
         planned = plan(round, ops, count, room, error);
     }

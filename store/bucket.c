@@ -4,14 +4,10 @@
 
 void contents_init(struct contents *contents, struct schema *schema)
 {
-    *contents = (struct contents){.schema = schema, .horizon = INT64_MIN, .time_hint = INT64_MIN};
-}
-
-static void blob_release(struct heap *heap, struct blob *blob)
-{
-    if (blob != NULL && --blob->references == 0) {
-        heap_free(heap, blob, sizeof *blob + blob->size);
-    }
+    *contents = (struct contents){.schema = schema,
+                                  .horizon = INT64_MIN,
+                                  .highest_horizon = INT64_MIN,
+                                  .time_hint = INT64_MIN};
 }
 
 void contents_free(sill_store *store, struct contents *contents)
@@ -19,31 +15,9 @@ void contents_free(sill_store *store, struct contents *contents)
     contents_remove_buckets(store, contents, 0, contents->bucket_count);
     ARRAY_FREE(store->heap, contents->bucket_memory, contents->bucket_capacity);
     blob_release(store->heap, contents->metadata);
+    blob_release(store->heap, contents->horizons);
     schema_release(contents->schema);
     contents_init(contents, NULL);
-}
-
-sill_status contents_set_metadata(sill_store *store, struct contents *contents, sill_bytes metadata,
-                                  sill_error *error)
-{
-    struct blob *blob = NULL;
-    if (metadata.size > 0) {
-        blob = heap_alloc(store->heap, sizeof *blob + metadata.size);
-        if (blob == NULL) {
-            return error_no_memory(error);
-        }
-        *blob = (struct blob){1, metadata.size};
-        bytes_copy(blob->data, metadata);
-    }
-    blob_release(store->heap, contents->metadata);
-    contents->metadata = blob;
-    return SILL_OK;
-}
-
-sill_bytes contents_metadata(const struct contents *contents)
-{
-    const struct blob *blob = contents->metadata;
-    return blob != NULL ? (sill_bytes){blob->data, blob->size} : (sill_bytes){NULL, 0};
 }
 
 static bool make_room_for_bucket(sill_store *store, struct contents *contents)
@@ -82,10 +56,9 @@ sill_status contents_copy(sill_store *store, struct contents *to, const struct c
 {
     contents_init(to, schema_retain(from->schema));
     to->horizon = from->horizon;
-    to->metadata = from->metadata;
-    if (to->metadata != NULL) {
-        to->metadata->references++;
-    }
+    to->highest_horizon = from->highest_horizon;
+    to->horizons = blob_retain(from->horizons);
+    to->metadata = blob_retain(from->metadata);
     for (size_t i = 0; i < from->bucket_count; i++) {
         const struct bucket *source = from->buckets[i];
         struct bucket *copy = NULL;
@@ -94,6 +67,7 @@ sill_status contents_copy(sill_store *store, struct contents *to, const struct c
             return error_no_memory(error);
         }
         copy->entry_count = source->entry_count;
+        copy->uncounted = source->uncounted;
         for (; copy->layer_count < source->layer_count; copy->layer_count++) {
             copy->layers[copy->layer_count] = layer_retain(source->layers[copy->layer_count]);
         }
@@ -138,7 +112,7 @@ static void free_bucket(sill_store *store, struct bucket *bucket)
         layer_release(bucket->layers[i]);
     }
     ARRAY_FREE(store->heap, bucket->layers, bucket->layer_capacity);
-    ARRAY_FREE(store->heap, bucket->floors, store->group_count);
+    ARRAY_FREE(store->heap, bucket->floors, store->groups.count);
     if (bucket->charge.bytes > 0) {
         store_charge(store, &bucket->charge, MEMORY_ACTIVE, 0);
     }

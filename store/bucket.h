@@ -2,6 +2,7 @@
 #ifndef STORE_BUCKET_H
 #define STORE_BUCKET_H
 
+#include "store/blob.h"
 #include "store/layer.h"
 
 struct floor;
@@ -17,6 +18,7 @@ struct bucket {
     size_t layer_capacity;
     int64_t number;
     uint64_t entry_count; /* In a counted table, until the horizon enters the bucket. */
+    bool uncounted;       /* A rescale has cut it, and nothing has counted it since. */
     struct charge charge;
     struct floor *floors; /* One for each group, once sill_table_earliest() has been here. */
     bool written;         /* By the batch at hand. */
@@ -36,17 +38,12 @@ struct contents {
         *bucket_memory; /* A purge moves `buckets` along in it, rather than every bucket. */
     size_t bucket_capacity;
     struct bucket *recent[2];
-    int64_t horizon;
+    int64_t horizon; /* Of every group. After a rescale some may have a higher one. */
+    int64_t highest_horizon;
+    struct blob *horizons; /* Shares, until the horizon has passed them all. */
     int64_t time_hint;
-    size_t frozen_count; /* The entries of the last table that was frozen: a guess at the next. */
-    struct blob *metadata;
-};
-
-/* Shared bytes, so that a checkpoint does not copy them. */
-struct blob {
-    size_t references;
-    size_t size;
-    uint8_t data[];
+    size_t frozen_count;   /* The entries of the last table that was frozen: a guess at the next. */
+    struct blob *metadata; /* Shares. */
 };
 
 /* Takes the caller's reference to the schema. */
@@ -56,10 +53,6 @@ void contents_free(sill_store *store, struct contents *contents);
 /* Shares the layers of `from`, which has no active tables. On failure `to` is still to be freed. */
 sill_status contents_copy(sill_store *store, struct contents *to, const struct contents *from,
                           sill_error *error);
-
-sill_status contents_set_metadata(sill_store *store, struct contents *contents, sill_bytes metadata,
-                                  sill_error *error);
-sill_bytes contents_metadata(const struct contents *contents);
 
 /* The index of the first bucket that does not end before `time`. */
 size_t contents_bucket_index(const struct contents *contents, int64_t time);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/options.h"
+#include "store/disk_cap.h"
 #include "store/job.h"
 #include "store/kept.h"
 #include "store/reclaim.h"
@@ -14,7 +15,7 @@ struct sill_checkpoint {
     int64_t id;
     uint64_t sequence;
     uint64_t restore_count; /* The store's, at the begin. */
-    struct buffer metadata;
+    struct buffer metadata; /* Shares. */
     struct snapshot snapshot;
 };
 
@@ -80,7 +81,7 @@ sill_status sill_checkpoint_begin(sill_store *store, int64_t id, sill_bytes meta
     }
     *made = (sill_checkpoint){.store = store, .id = id, .metadata = buffer_on(store->heap)};
     list_init(&made->link);
-    sill_status status = buffer_assign(&made->metadata, metadata, error);
+    sill_status status = shares_assign(&made->metadata, store->groups.owned, metadata, error);
     store_lock(store);
     status = status == SILL_OK ? begin(made, error) : status;
     if (status == SILL_OK) {
@@ -180,16 +181,18 @@ static void describe_table(struct manifest *manifest, const sill_table *table)
                        &(struct manifest_table){
                            .name = {table->name, strlen(table->name)},
                            .combiner_name = {schema->combiner_name, strlen(schema->combiner_name)},
-                           .metadata = contents_metadata(contents),
+                           .metadata = blob_bytes(contents->metadata),
                            .flags = schema->flags,
                            .rule = schema->rule,
                            .bucket_span = schema->bucket_span,
                            .horizon = contents->horizon,
+                           .horizons = blob_bytes(contents->horizons),
                            .bucket_count = contents->bucket_count});
     for (size_t i = 0; i < contents->bucket_count; i++) {
         const struct bucket *bucket = contents->buckets[i];
-        manifest_put_bucket(manifest, &(struct manifest_bucket){bucket->number, bucket->entry_count,
-                                                                bucket->layer_count});
+        manifest_put_bucket(manifest,
+                            &(struct manifest_bucket){bucket->number, bucket->entry_count,
+                                                      bucket->uncounted, bucket->layer_count});
         for (size_t layer = 0; layer < bucket->layer_count; layer++) {
             manifest_put_run(manifest, bucket->layers[layer]->run);
         }
@@ -238,6 +241,8 @@ static sill_status finish(const sill_checkpoint *checkpoint, struct manifest *ma
     for (size_t i = 0; i < checkpoint->snapshot.count; i++) {
         describe_table(manifest, &checkpoint->snapshot.tables[i]);
     }
+    TRY(manifest_finish(manifest, error));
+    TRY(disk_cap_admit_manifest(store, manifest->bytes.size, error));
     pthread_mutex_lock(&store->history_mutex);
     const sill_status status = publish(checkpoint, manifest, info != NULL ? &result : NULL, error);
     pthread_mutex_unlock(&store->history_mutex);
@@ -252,7 +257,9 @@ sill_status sill_checkpoint_finish(sill_checkpoint *checkpoint, sill_checkpoint_
     REQUIRE_ARGUMENT(checkpoint, error);
     sill_store *store = checkpoint->store;
     struct manifest manifest;
-    manifest_init(&manifest, &store->files, store->group_count);
+    manifest_init(&manifest, &store->files);
+    manifest.id = checkpoint->id;
+    manifest.groups = store->groups;
     const sill_status status = finish(checkpoint, &manifest, info, error);
     manifest_free(&manifest);
     sill_checkpoint_cancel(checkpoint);

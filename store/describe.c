@@ -22,8 +22,46 @@ sill_status sill_table_set_metadata(sill_table *table, sill_bytes metadata, sill
 {
     TRY(CHECK_BYTES(metadata, "metadata", SILL_METADATA_SIZE_MAX, error));
     TRY(table_lock_for_writing(table, error));
-    const sill_status status =
-        contents_set_metadata(table->store, &table->contents, metadata, error);
+    sill_store *store = table->store;
+    struct buffer shares = buffer_on(&store->pool->work_heap);
+    sill_status status = shares_assign(&shares, store->groups.owned, metadata, error);
+    if (status == SILL_OK) {
+        status = blob_assign(store->heap, &table->contents.metadata, buffer_bytes(&shares), error);
+    }
+    store_unlock(store);
+    buffer_free(&shares);
+    return status;
+}
+
+static sill_status describe_share(const sill_table *table, size_t index, sill_share *info,
+                                  sill_buffer *metadata, sill_error *error)
+{
+    const struct contents *contents = &table->contents;
+    const sill_groups owned = table->store->groups.owned;
+    for (sill_groups left = owned; !groups_are_empty(left); index--) {
+        const struct share own = shares_find(blob_bytes(contents->metadata), owned, left.first);
+        const struct share horizon = table_horizon_share(table, left.first);
+        const sill_share result = {
+            .groups = groups_common(left, groups_common(own.groups, horizon.groups)),
+            .horizon = share_horizon(horizon, contents->horizon)};
+        if (index == 0) {
+            TRY(options_write(info, &result, sizeof result, "sill_share", error));
+            return metadata != NULL ? caller_buffer_append(metadata, own.value, error) : SILL_OK;
+        }
+        left.first = result.groups.end;
+    }
+    return SILL_NOT_FOUND;
+}
+
+sill_status sill_table_share_at(sill_table *table, size_t index, sill_share *share,
+                                sill_buffer *metadata, sill_error *error)
+{
+    REQUIRE_ARGUMENT(share, error);
+    if (metadata != NULL) {
+        metadata->size = 0;
+    }
+    TRY(table_lock_for_reading(table, error));
+    const sill_status status = describe_share(table, index, share, metadata, error);
     store_unlock(table->store);
     return status;
 }
@@ -31,12 +69,7 @@ sill_status sill_table_set_metadata(sill_table *table, sill_bytes metadata, sill
 sill_status sill_table_get_metadata(sill_table *table, sill_buffer *metadata, sill_error *error)
 {
     REQUIRE_ARGUMENT(metadata, error);
-    metadata->size = 0;
-    TRY(table_lock_for_reading(table, error));
-    const sill_status status =
-        caller_buffer_append(metadata, contents_metadata(&table->contents), error);
-    store_unlock(table->store);
-    return status;
+    return sill_table_share_at(table, 0, &(sill_share)SILL_SHARE_INIT, metadata, error);
 }
 
 static sill_bucket_info describe_bucket(const struct bucket *bucket)
@@ -89,12 +122,15 @@ static sill_status count_entries(sill_table *table, uint64_t *count, sill_error 
     }
     *count = 0;
     for (size_t i = 0; i < contents->bucket_count; i++) {
+        struct bucket *bucket = contents->buckets[i];
         /* A purge that ends inside a bucket does not look at what it hides. */
-        if (contents->buckets[i]->times.first < contents->horizon) {
-            TRY(count_by_walking(table, i, count, error));
-        } else {
-            *count += contents->buckets[i]->entry_count;
+        if (bucket->uncounted || bucket->times.first < contents->highest_horizon) {
+            uint64_t walked = 0;
+            TRY(count_by_walking(table, i, &walked, error));
+            bucket->entry_count = walked;
+            bucket->uncounted = false;
         }
+        *count += bucket->entry_count;
     }
     return SILL_OK;
 }

@@ -131,7 +131,7 @@ static int by_time(const void *a, const void *b)
 static sill_status pick_from_all(struct choosing *choosing, sill_error *error)
 {
     /* The group that looks earliest goes first, since it rules out the most. */
-    const uint32_t group_count = choosing->table->store->group_count;
+    const uint32_t group_count = choosing->table->store->groups.count;
     const struct floor *floors = choosing->floors;
     uint32_t best = 0;
     for (uint32_t group = 1; group < group_count; group++) {
@@ -153,7 +153,7 @@ static sill_status copy_bucket(struct choosing *choosing, struct page_writer *wr
 {
     const size_t first_row = writer->page->count;
     choosing->wanted = writer->rows_max - first_row;
-    if (choosing->table->store->group_count == 1) {
+    if (choosing->table->store->groups.count == 1) {
         const struct floor *floor = choosing->floors;
         return floor->empty || floor->time > choosing->time_last
                    ? SILL_OK
@@ -181,12 +181,13 @@ static sill_status make_floors(sill_store *store, struct bucket *bucket, sill_er
     if (bucket->floors != NULL) {
         return SILL_OK;
     }
-    bucket->floors = heap_alloc(store->heap, store->group_count * sizeof *bucket->floors);
+    bucket->floors = heap_alloc(store->heap, store->groups.count * sizeof *bucket->floors);
     if (bucket->floors == NULL) {
         return error_no_memory(error);
     }
-    for (uint32_t group = 0; group < store->group_count; group++) {
-        bucket->floors[group] = (struct floor){.time = bucket->times.first};
+    for (uint32_t group = 0; group < store->groups.count; group++) {
+        bucket->floors[group] = (struct floor){.time = bucket->times.first,
+                                               .empty = !groups_hold(store->groups.owned, group)};
     }
     return SILL_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "spill/run_cursor.h"
 #include "spill/run_writer.h"
+#include "store/disk_cap.h"
 #include "store/sort.h"
 
 enum {
@@ -69,7 +70,7 @@ static sill_status write_run(struct writing *writing, uint64_t expected_bytes, s
     struct merger *merger = &writing->merger;
     const struct task *task = writing->task;
     TRY(run_writer_begin(writing->writer, task->run, task->block_bytes, expected_bytes, error));
-    const struct bound start = bound_beside(&(sill_address){0}, 1, false);
+    const struct bound start = bound_beside_group(0, false);
     TRY(merger_seek(merger, &start, error));
     for (size_t count = 0; merger->valid; count++) {
         if (count % ENTRIES_BETWEEN_LOOKS == 0 && is_needless(writing)) {
@@ -128,6 +129,9 @@ sill_status job_write(struct job *job, sill_error *error)
                               .fold = {.value = buffer_on(heap)}};
     merger_init(&writing.merger, &writing.budget);
     sill_status status = writing.writer != NULL ? SILL_OK : error_no_memory(error);
+    if (status == SILL_OK && job->merges && disk_is_capped(job->store->pool)) {
+        run_writer_set_guard(writing.writer, disk_cap_guard_merge, job->store);
+    }
     for (size_t i = 0; i < job->task_count && status == SILL_OK; i++) {
         writing.task = &job->tasks[i];
         merger_reset(&writing.merger, writing.task->run->format.order, false);

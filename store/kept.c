@@ -1,7 +1,5 @@
 #include "store/kept.h"
 
-#include <inttypes.h>
-
 #include "base/options.h"
 #include "store/purge.h"
 
@@ -13,23 +11,16 @@ sill_status kept_change_failed(sill_store *store, const sill_error *cause, sill_
     return error_copy(error, cause);
 }
 
-sill_status kept_find(const sill_store *store, int64_t id, uint64_t token, const struct kept **kept,
-                      sill_error *error)
+sill_status kept_read(sill_store *store, int64_t id, uint64_t token, const struct kept **kept,
+                      struct manifest *manifest, sill_error *error)
 {
     const struct catalog *catalog = &store->history.catalog;
-    *kept = catalog_find(catalog, id, token);
-    if (*kept != NULL) {
-        return SILL_OK;
+    sill_status status = catalog_choose(catalog, store->directory, id, token, kept, error);
+    if (status != SILL_OK) {
+        return status;
     }
-    if (catalog->count == 0) {
-        return error_set(error, SILL_NOT_FOUND, "%s: the store has no checkpoint",
-                         store->directory);
-    }
-    return error_set(error, SILL_NOT_FOUND,
-                     "%s: checkpoint %" PRId64 "%s is not kept; those that are go from %" PRId64
-                     " to %" PRId64,
-                     store->directory, id, token != 0 ? " with that token" : "",
-                     catalog->kept[0].id, catalog->kept[catalog->count - 1].id);
+    status = manifest_read(manifest, &store->files, store->directory, catalog, *kept, error);
+    return store_explain(store, (*kept)->token, status, error);
 }
 
 static void purge_replay_buffers(sill_store *store, int64_t id)
@@ -85,18 +76,48 @@ sill_status sill_checkpoint_at(sill_store *store, size_t index, sill_checkpoint_
     return status;
 }
 
-static sill_status read_metadata(sill_store *store, const struct kept *kept, sill_buffer *metadata,
-                                 sill_error *error)
+static sill_status describe_share(const struct manifest *manifest, size_t index, sill_share *info,
+                                  sill_buffer *metadata, sill_error *error)
+{
+    const sill_groups owned = manifest->groups.owned;
+    struct share share = {.groups.end = owned.first};
+    for (size_t i = 0; i <= index; i++) {
+        if (share.groups.end == owned.end) {
+            return SILL_NOT_FOUND;
+        }
+        share = shares_find(manifest->metadata, owned, share.groups.end);
+    }
+    const sill_share result = {.groups = share.groups, .horizon = INT64_MIN};
+    TRY(options_write(info, &result, sizeof result, "sill_share", error));
+    return metadata != NULL ? caller_buffer_append(metadata, share.value, error) : SILL_OK;
+}
+
+static sill_status read_share(sill_store *store, int64_t id, uint64_t token, size_t index,
+                              sill_share *info, sill_buffer *metadata, sill_error *error)
 {
     struct manifest manifest;
-    manifest_init(&manifest, &store->files, store->group_count);
-    sill_status status =
-        manifest_read(&manifest, &store->files, kept->token, kept->manifest_checksum, error);
+    manifest_init(&manifest, &store->files);
+    const struct kept *kept = NULL;
+    sill_status status = kept_read(store, id, token, &kept, &manifest, error);
     if (status == SILL_OK) {
-        status = caller_buffer_append(metadata, manifest.metadata, error);
+        status = describe_share(&manifest, index, info, metadata, error);
     }
     manifest_free(&manifest);
-    return store_explain(store, kept->token, status, error);
+    return status;
+}
+
+sill_status sill_checkpoint_share_at(sill_store *store, int64_t id, uint64_t token, size_t index,
+                                     sill_share *share, sill_buffer *metadata, sill_error *error)
+{
+    REQUIRE_ARGUMENT(store, error);
+    REQUIRE_ARGUMENT(share, error);
+    if (metadata != NULL) {
+        metadata->size = 0;
+    }
+    pthread_mutex_lock(&store->history_mutex);
+    const sill_status status = read_share(store, id, token, index, share, metadata, error);
+    pthread_mutex_unlock(&store->history_mutex);
+    return status;
 }
 
 sill_status sill_checkpoint_find(sill_store *store, int64_t id, uint64_t token,
@@ -109,12 +130,13 @@ sill_status sill_checkpoint_find(sill_store *store, int64_t id, uint64_t token,
     }
     pthread_mutex_lock(&store->history_mutex);
     const struct kept *kept = NULL;
-    sill_status status = kept_find(store, id, token, &kept, error);
+    sill_status status =
+        catalog_choose(&store->history.catalog, store->directory, id, token, &kept, error);
     if (status == SILL_OK && info != NULL) {
         status = describe(store, kept, info, error);
     }
     if (status == SILL_OK && metadata != NULL) {
-        status = read_metadata(store, kept, metadata, error);
+        status = read_share(store, id, token, 0, &(sill_share)SILL_SHARE_INIT, metadata, error);
     }
     pthread_mutex_unlock(&store->history_mutex);
     return status;

@@ -95,6 +95,12 @@ static sill_status read_options(const sill_pool_options *given, sill_pool_option
             "a budget of %zu bytes is below the limit of 1 MiB (SILL_MEMORY_BYTES_MIN)",
             (size_t)options->memory_bytes);
     }
+    if (options->disk_bytes_max != 0 && options->disk_bytes_max < SILL_DISK_BYTES_MIN) {
+        return error_set(
+            error, SILL_LIMIT,
+            "a disk cap of %zu bytes is below the limit of 1 MiB (SILL_DISK_BYTES_MIN)",
+            (size_t)options->disk_bytes_max);
+    }
     if (options->workers > SILL_WORKERS_MAX) {
         return error_set(error, SILL_LIMIT,
                          "%u workers are past the limit of %u (SILL_WORKERS_MAX)", options->workers,
@@ -131,6 +137,7 @@ sill_status sill_pool_open(const sill_pool_options *options, sill_pool **pool, s
     const size_t headroom = size_min(chosen.memory_bytes / 16, 16 * MIB);
     *made = (sill_pool){.reader_bytes_max = size_max(headroom, MIB),
                         .limit_bytes = chosen.memory_bytes - headroom,
+                        .disk_bytes_max = chosen.disk_bytes_max,
                         .mutex = PTHREAD_MUTEX_INITIALIZER,
                         .work_queued = PTHREAD_COND_INITIALIZER,
                         .progress = PTHREAD_COND_INITIALIZER,
@@ -191,7 +198,8 @@ sill_status sill_pool_get_stats(sill_pool *pool, sill_pool_stats *stats, sill_er
                                     .memory_bytes = pool->heap.used_bytes,
                                     .memory_bytes_peak = pool->heap.peak_bytes,
                                     .mapped_bytes = pool->files.mapped_bytes,
-                                    .stalls = pool->stalls};
+                                    .stalls = pool->stalls,
+                                    .disk_bytes = pool->files.disk_bytes};
     return options_write(stats, &result, sizeof result, "sill_pool_stats", error);
 }
 
@@ -203,6 +211,7 @@ void pool_join(sill_pool *pool, struct pool_member *member, sill_store *store)
     pthread_mutex_lock(&pool->mutex);
     list_move_last(&pool->members, &member->link);
     pool->references++;
+    pool->store_count++;
     pthread_mutex_unlock(&pool->mutex);
 }
 
@@ -210,6 +219,7 @@ void pool_leave(sill_pool *pool, struct pool_member *member)
 {
     pthread_mutex_lock(&pool->mutex);
     member->leaving = true;
+    pool->store_count--;
     list_remove(&member->link);
     list_remove(&member->queue_link);
     while (member->visitors > 0) {

@@ -42,6 +42,9 @@ struct sill_pool {
     atomic_bool spilled_lately;
     atomic_size_t bytes[MEMORY_KINDS];
     atomic_size_t stalls;
+    uint64_t disk_bytes_max; /* 0 for no cap. The next two are for store/disk_cap.c. */
+    atomic_size_t longest_key_size;
+    atomic_size_t store_count;
 
     pthread_mutex_t mutex;
     pthread_cond_t work_queued;

@@ -23,6 +23,11 @@ void table_purge(sill_table *table, int64_t horizon)
         return;
     }
     contents->horizon = horizon;
+    if (horizon >= contents->highest_horizon) {
+        contents->highest_horizon = horizon;
+        blob_release(table->store->heap, contents->horizons);
+        contents->horizons = NULL;
+    }
     const size_t count = contents_bucket_index(contents, horizon);
     if (count > 0) {
         remove_buckets(table, 0, count);

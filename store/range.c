@@ -40,21 +40,22 @@ sill_status range_init(struct range *range, sill_table *table, const sill_range 
                        bool backward, sill_error *error)
 {
     const int64_t horizon = table->contents.horizon;
-    const uint32_t group_max = table->store->group_count - 1;
+    const uint32_t group_min = table->store->groups.owned.first;
+    const uint32_t group_max = table->store->groups.owned.end - 1;
     *range = (struct range){
         .order = table->contents.schema->order,
         .backward = backward,
         .low = {.key = given->key.from,
                 .field = given->field.from,
                 .time = given->time_first > horizon ? given->time_first : horizon,
-                .group = given->group_first},
+                .group = given->group_first > group_min ? given->group_first : group_min},
         .high = {.time = given->time_last,
                  .group = given->group_last < group_max ? given->group_last : group_max}};
     struct store_reader *reader = &table->store->reader;
     TRY(set_high(&given->key, &reader->key_end, &range->high.key, &range->ends[KEY], error));
     TRY(set_high(&given->field, &reader->field_end, &range->high.field, &range->ends[FIELD],
                  error));
-    range->bounded[GROUP] = range->low.group > 0 || range->high.group < group_max;
+    range->bounded[GROUP] = range->low.group > group_min || range->high.group < group_max;
     range->bounded[KEY] = range->low.key.size > 0 || range->ends[KEY] != HIGH_OPEN;
     range->bounded[TIME] = true;
     range->bounded[FIELD] = range->low.field.size > 0 || range->ends[FIELD] != HIGH_OPEN;

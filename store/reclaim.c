@@ -137,6 +137,16 @@ static sill_status reclaim_step(sill_store *store, size_t bytes, bool *stalled, 
     return status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_CACHED, bytes, error) : status;
 }
 
+sill_status reclaim_by_spilling(sill_store *store, sill_error *error)
+{
+    sill_status status = reclaim_kind(store, MEMORY_FROZEN, 0, error);
+    if (status == SILL_NOT_FOUND && store->pool->bytes[MEMORY_WRITING] > 0) {
+        pool_wait_for_spill(store->pool);
+        status = SILL_OK;
+    }
+    return status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_ACTIVE, 0, error) : status;
+}
+
 /* A job that fails is not tried again here; whoever needs its result gets the error. */
 static void do_due_jobs(sill_store *store)
 {

@@ -25,6 +25,9 @@ static inline sill_status reclaim_if_needed(sill_store *store, sill_error *error
     return UNLIKELY(needed) ? reclaim(store, 0, error) : SILL_OK;
 }
 
+/* Takes memory that is not on disk yet one step toward it, or returns SILL_NOT_FOUND. */
+sill_status reclaim_by_spilling(sill_store *store, sill_error *error);
+
 /* Under the store's lock. */
 void reclaim_cached(sill_store *store, size_t bytes);
 

@@ -30,6 +30,7 @@ static sill_status load_bucket(sill_store *store, struct manifest *manifest,
     struct bucket *bucket = NULL;
     TRY(contents_get_bucket(store, contents, time, &bucket, error));
     bucket->entry_count = stored.entry_count;
+    bucket->uncounted = stored.uncounted;
     bucket_note_change(store, bucket);
     for (size_t i = 0; i < stored.run_count; i++) {
         TRY(load_run(store, manifest, contents->schema, bucket, error));
@@ -44,9 +45,7 @@ static sill_status load_table(sill_store *store, struct manifest *manifest,
     TRY(manifest_get_table(manifest, &stored, error));
     sill_table *owner = NULL;
     TRY(tables_get_handle(store, stored.name, &owner, error));
-    if ((stored.flags & ~(uint32_t)SCHEMA_FLAGS) != 0 ||
-        (snapshot->count > 0 &&
-         strcmp(snapshot->tables[snapshot->count - 1].name, owner->name) >= 0)) {
+    if ((stored.flags & ~(uint32_t)SCHEMA_FLAGS) != 0) {
         return manifest_malformed(manifest, error);
     }
     struct contents *contents = NULL;
@@ -56,7 +55,10 @@ static sill_status load_table(sill_store *store, struct manifest *manifest,
         return error_no_memory(error);
     }
     contents->horizon = stored.horizon;
-    TRY(contents_set_metadata(store, contents, stored.metadata, error));
+    contents->highest_horizon =
+        shares_horizon_span(stored.horizons, store->groups.owned, stored.horizon).highest;
+    TRY(blob_assign(store->heap, &contents->horizons, stored.horizons, error));
+    TRY(blob_assign(store->heap, &contents->metadata, stored.metadata, error));
     for (size_t i = 0; i < stored.bucket_count; i++) {
         TRY(load_bucket(store, manifest, contents, error));
     }
@@ -119,12 +121,11 @@ static sill_status restore(sill_store *store, int64_t id, uint64_t token, struct
         return load_and_install(store, manifest, NULL, error);
     }
     const struct kept *kept = NULL;
-    sill_status status = kept_find(store, id, token, &kept, error);
+    sill_status status = kept_read(store, id, token, &kept, manifest, error);
     if (status != SILL_OK) {
         return status;
     }
-    status = manifest_read(manifest, &store->files, kept->token, kept->manifest_checksum, error);
-    status = status == SILL_OK ? check_files(store, &manifest->files, error) : status;
+    status = check_files(store, &manifest->files, error);
     status = status == SILL_OK ? load_and_install(store, manifest, kept, error) : status;
     return store_explain(store, kept->token, status, error);
 }
@@ -133,7 +134,7 @@ sill_status sill_store_restore(sill_store *store, int64_t id, uint64_t token, si
 {
     REQUIRE_ARGUMENT(store, error);
     struct manifest manifest;
-    manifest_init(&manifest, &store->files, store->group_count);
+    manifest_init(&manifest, &store->files);
     pthread_mutex_lock(&store->history_mutex);
     const sill_status status = restore(store, id, token, &manifest, error);
     pthread_mutex_unlock(&store->history_mutex);

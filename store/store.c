@@ -1,11 +1,8 @@
 #include "store/store.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
 #include "base/options.h"
 #include "store/checkpoint.h"
+#include "store/export.h"
 #include "store/job.h"
 #include "store/reclaim.h"
 #include "store/table.h"
@@ -74,14 +71,9 @@ void store_reap_soon(sill_store *store)
 sill_status store_explain(const sill_store *store, uint64_t token, sill_status status,
                           sill_error *error)
 {
-    if (status == SILL_CORRUPT && store_is_read_only(store) && token != 0 &&
-        history_has_lost(store->directory, store->heap, token)) {
-        return error_set(error, SILL_GONE,
-                         "%s: the writer has dropped the checkpoint that was being read; open the "
-                         "store again",
-                         store->directory);
-    }
-    return status;
+    return store_is_read_only(store)
+               ? history_explain(store->directory, store->heap, token, status, error)
+               : status;
 }
 
 static sill_status read_options(const sill_store_options *given, sill_store_options *options,
@@ -93,27 +85,12 @@ static sill_status read_options(const sill_store_options *given, sill_store_opti
         return error_set(error, SILL_LIMIT, "%u groups are past the limit of %u (SILL_GROUPS_MAX)",
                          options->group_count, SILL_GROUPS_MAX);
     }
+    if (!groups_are_default(options->groups)) {
+        TRY(groups_check(options->groups,
+                         options->group_count > 0 ? options->group_count : SILL_GROUPS_MAX, error));
+    }
     if ((options->flags & SILL_STORE_AT_CHECKPOINT) == 0) {
         options->checkpoint_id = SILL_CHECKPOINT_CURRENT;
-    }
-    return SILL_OK;
-}
-
-/* Makes the path absolute, since the process may change its working directory. */
-static sill_status find_directory(const char *directory, uint32_t flags, struct path *path,
-                                  sill_error *error)
-{
-    const bool may_create = history_may_create(flags);
-    if (may_create && mkdir(directory, S_IRWXU) != 0 && errno != EEXIST) {
-        return error_system(error, errno, "make the directory", directory);
-    }
-    if (realpath(directory, path->text) == NULL) {
-        return errno == ENOENT && !may_create
-                   ? error_set(error, SILL_NOT_FOUND, "%s: there is no such directory", directory)
-                   : error_system(error, errno, "find the directory", directory);
-    }
-    if (strlen(path->text) > DIRECTORY_SIZE_MAX) {
-        return error_system(error, ENAMETOOLONG, "use the directory", directory);
     }
     return SILL_OK;
 }
@@ -135,6 +112,7 @@ static sill_store *store_new(sill_pool *pool, const char *directory, uint32_t fl
                           .job_ended = PTHREAD_COND_INITIALIZER};
     memcpy(store->directory, directory, directory_size);
     file_set_init(&store->files, store->directory, &pool->heap, &pool->work_heap, &pool->files);
+    store->files.charges_disk = !store_is_read_only(store);
     history_init(&store->history, &store->files, flags);
     store_reader_init(&store->reader, &pool->heap, pool->reader_bytes_max);
     store->reader.budget.stretches = pool->worker_count > 0 ? &pool->stretches : NULL;
@@ -144,6 +122,7 @@ static sill_store *store_new(sill_pool *pool, const char *directory, uint32_t fl
     list_init(&store->active_buckets);
     list_init(&store->changed_buckets);
     list_init(&store->views);
+    list_init(&store->exports);
     list_init(&store->checkpoints);
     pool_join(pool, &store->member, store);
     return store;
@@ -151,13 +130,14 @@ static sill_store *store_new(sill_pool *pool, const char *directory, uint32_t fl
 
 static sill_status load(sill_store *store, const sill_store_options *options, sill_error *error)
 {
-    sill_status status = history_open(&store->history, options->group_count, error);
+    const struct group_space groups = {options->group_count, options->groups};
+    sill_status status = history_open(&store->history, groups, error);
     if (status != SILL_OK) {
         return status;
     }
     const struct catalog *catalog = &store->history.catalog;
-    store->group_count = catalog->group_count;
-    store->last_sequence = catalog->count > 0 ? catalog->kept[catalog->count - 1].sequence : 0;
+    store->groups = catalog->groups;
+    store->last_sequence = catalog_last_sequence(catalog);
     store->files.expects_syncs = catalog->count > 0;
     status = sill_store_restore(store, options->checkpoint_id, 0, error);
     if (status != SILL_OK) {
@@ -180,7 +160,7 @@ sill_status sill_store_open(sill_pool *pool, const char *directory,
     sill_store_options chosen;
     TRY(read_options(options, &chosen, error));
     struct path path;
-    sill_status status = find_directory(directory, chosen.flags, &path, error);
+    sill_status status = directory_find(directory, history_may_create(chosen.flags), &path, error);
     /* A writer may drop its current checkpoint between our reading the catalog and the manifest. */
     for (int attempt = 1; status == SILL_OK; attempt++) {
         sill_store *made = store_new(pool, path.text, chosen.flags);
@@ -206,6 +186,7 @@ void sill_store_close(sill_store *store)
     store_lock(store);
     checkpoints_free_all(store);
     views_free_all(store);
+    exports_free_all(store);
     tables_free_all(store);
     store_reader_clear(&store->reader);
     store_unlock(store);
@@ -245,7 +226,8 @@ sill_status sill_store_get_stats(sill_store *store, sill_store_stats *stats, sil
     REQUIRE_ARGUMENT(stats, error);
     store_lock(store);
     sill_store_stats result = store->stats;
-    result.group_count = store->group_count;
+    result.group_count = store->groups.count;
+    result.groups = store->groups.owned;
     for (int kind = 0; kind < MEMORY_KINDS; kind++) {
         result.memory_bytes += store->member.bytes[kind];
     }

@@ -32,7 +32,7 @@ struct sill_store {
     struct pool_member member;
     char *directory;
     uint32_t flags;
-    uint32_t group_count;
+    struct group_space groups;
     uint64_t seed;
     struct file_set files;
     atomic_bool closing;
@@ -63,6 +63,7 @@ struct sill_store {
     bool merge_failed; /* Merges pause until a spill succeeds, or the host asks for them. */
 
     struct list views;
+    struct list exports;
     struct list checkpoints; /* Begun. */
     int64_t current_id;      /* -1 without a checkpoint. */
     uint64_t restored_token;

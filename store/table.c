@@ -63,9 +63,14 @@ sill_status table_check_address(const sill_table *table, const sill_address *add
 {
     TRY(CHECK_BYTES(address->key, "a key", SILL_KEY_SIZE_MAX, error));
     TRY(CHECK_BYTES(address->field, "a field", SILL_KEY_SIZE_MAX, error));
-    if (address->group >= table->store->group_count) {
+    const struct group_space *groups = &table->store->groups;
+    if (address->group >= groups->count) {
         return error_set(error, SILL_INVALID, "there is no group %u: the store has %u",
-                         address->group, table->store->group_count);
+                         address->group, groups->count);
+    }
+    if (!groups_hold(groups->owned, address->group)) {
+        return error_set(error, SILL_INVALID, "group %u is not this store's: it owns %u to %u",
+                         address->group, groups->owned.first, groups->owned.end - 1);
     }
     return SILL_OK;
 }

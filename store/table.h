@@ -32,6 +32,20 @@ static inline bool schema_reads_as_list(const struct schema *schema)
     return schema->rule != SILL_RULE_REPLACE && schema_combiner(schema) == NULL;
 }
 
+/* The horizon of one owned group, and the stretch of groups that have it. */
+static inline struct share table_horizon_share(const sill_table *table, uint32_t group)
+{
+    return shares_find(blob_bytes(table->contents.horizons), table->store->groups.owned, group);
+}
+
+static inline bool table_has_purged(const sill_table *table, const sill_address *address)
+{
+    const struct contents *contents = &table->contents;
+    return address->time < contents->highest_horizon &&
+           address->time <
+               share_horizon(table_horizon_share(table, address->group), contents->horizon);
+}
+
 /* Each takes the store's lock, and keeps it only on success. */
 sill_status table_lock_for_reading(sill_table *table, sill_error *error);
 sill_status table_lock_for_writing(sill_table *table, sill_error *error);

@@ -114,6 +114,12 @@ static sill_status gather_cursors(struct walk *walk, struct bucket **buckets, si
     return SILL_OK;
 }
 
+static bool meets_uneven_horizons(const struct walk *walk, const struct bucket *first)
+{
+    const struct contents *contents = &walk->table->contents;
+    return contents->horizons != NULL && first->times.first < contents->highest_horizon;
+}
+
 static struct bucket **choose_buckets(struct walk *walk, size_t first, size_t count)
 {
     struct bucket **buckets = walk->table->contents.buckets + first;
@@ -125,7 +131,7 @@ static struct bucket **choose_buckets(struct walk *walk, size_t first, size_t co
     range->bounded[TIME] = buckets[0]->times.first < range->low.time ||
                            buckets[count - 1]->times.last > range->high.time;
     walk->judges = range->bounded[GROUP] || range->bounded[KEY] || range->bounded[TIME] ||
-                   range->bounded[FIELD];
+                   range->bounded[FIELD] || meets_uneven_horizons(walk, buckets[0]);
     return buckets;
 }
 
@@ -187,13 +193,14 @@ sill_status walk_settle(struct walk *walk, sill_error *error)
             walk->judges ? range_judge(&walk->range, merger_address(merger), &next) : RANGE_INSIDE;
         if (verdict == RANGE_OVER) {
             merger->valid = false;
-        } else if (verdict == RANGE_INSIDE && !merger_is_deleted(merger)) {
+        } else if (verdict == RANGE_INSIDE && !merger_is_deleted(merger) &&
+                   !table_has_purged(walk->table, merger_address(merger))) {
             break;
         } else if (verdict == RANGE_SKIP && ++misses == STEPS_BEFORE_SEEK) {
             misses = 0;
             TRY(seek_ahead(walk, &next, error));
         } else {
-            walk->dead_skipped += verdict == RANGE_INSIDE;
+            walk->dead_skipped += verdict == RANGE_INSIDE && merger_is_deleted(merger);
             TRY(merger_next(merger, error));
         }
     }

@@ -33,9 +33,11 @@ typedef struct sill_pool_options {
     uint32_t open_files_max;
     uint32_t workers; /* Default 1. */
     /* A cap on the spilled files and manifests of the pool's open, writable stores. What is in
-     * memory and not yet on disk counts too, so a checkpoint always has room. At seven eighths of
-     * it, writes give SILL_FULL; the rest is for deletes, merges and manifests. To get room back,
-     * purge or delete, then checkpoint and commit. At least 1 MiB. Default: no cap. */
+     * memory and not yet on disk counts too, and so do 32 KiB for each store, so a checkpoint
+     * always has room. At seven eighths of it, writes give SILL_FULL; the rest is for deletes,
+     * merges and manifests. To get room back, purge or delete, then checkpoint and commit. Deletes
+     * free nothing until their bucket is merged, which needs room for what is left of it. Default:
+     * no cap. */
     uint64_t disk_bytes_max;
 } sill_pool_options;
 #define SILL_POOL_OPTIONS_INIT                      \

@@ -107,9 +107,9 @@ typedef struct sill_import_options {
 /* Makes a new store in `directory`, durably, from the checkpoints of one or more others. To rescale
  * from N stores to M, call it M times, each with the sources and one range of groups.
  *
- * Files are hard-linked or else copied, never rewritten, so the cost does not depend on the number
- * of entries. The new store has one checkpoint, with the highest of the sources' ids. Tables match
- * by name. Each source's metadata and purge horizons stay with its groups: see sill_share.
+ * Files are never rewritten: they are hard-linked or, if that fails or others may read them,
+ * copied. The new store has one checkpoint, with the highest of the sources' ids. Tables match by
+ * name. Each source's metadata and purge horizons stay with its groups: see sill_share.
  *
  * Returns SILL_INVALID for sources that overlap, or differ in their group count or in a table's
  * options, and if `directory` has checkpoints of its own. If the call is interrupted, the directory

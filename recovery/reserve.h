@@ -1,0 +1,16 @@
+/* A file that holds a little of the disk, so that a commit or a restore can still replace the
+ * catalog, and so free space, when there is none left. What it contains means nothing. */
+#ifndef RECOVERY_RESERVE_H
+#define RECOVERY_RESERVE_H
+
+#include "base/file.h"
+
+#define RESERVE_NAME "RESERVE"
+
+/* Makes the file at least `size` bytes long if it can, and returns how long it then is. */
+size_t reserve_fill(const char *directory, size_t size);
+
+/* Writes `contents` over the blocks that the file has, and syncs it. */
+sill_status reserve_overwrite(const char *path, sill_bytes contents, sill_error *error);
+
+#endif

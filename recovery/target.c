@@ -1,0 +1,103 @@
+#include "recovery/target.h"
+
+#include "base/options.h"
+#include "spill/file_copy.h"
+
+void target_init(struct target *target, struct heap *heap, struct heap *work_heap,
+                 struct file_cache *cache)
+{
+    target->directory.text[0] = '\0';
+    target->stats = (sill_transfer_stats){0};
+    file_set_init(&target->files, target->directory.text, heap, work_heap, cache);
+    history_init(&target->history, &target->files, HISTORY_IS_TARGET | SILL_STORE_KEEP_FORKS);
+}
+
+sill_status target_open(struct target *target, const char *directory, struct group_space groups,
+                        sill_error *error)
+{
+    TRY(directory_find(directory, true, &target->directory, error));
+    return history_open(&target->history, groups, error);
+}
+
+sill_status target_check_new(const struct target *target, uint64_t token, sill_error *error)
+{
+    const struct catalog *catalog = &target->history.catalog;
+    if (catalog->count > 1 || (catalog->count == 1 && catalog->current_token != token)) {
+        return error_set(error, SILL_INVALID,
+                         "%s: there is a store here already; choose a new directory",
+                         target->directory.text);
+    }
+    return SILL_OK;
+}
+
+/* SILL_NOT_FOUND if it is missing or wrong. One that no checkpoint names may be half copied. */
+static sill_status check_own_copy(const struct target *target, struct run_file *file,
+                                  sill_error *error)
+{
+    sill_error cause;
+    sill_status status = run_file_check_size(file, &cause);
+    if (status == SILL_OK && !history_needs(&target->history, file, NULL)) {
+        status = run_file_check_hash(file, &cause);
+        status = status == SILL_OK ? file_copy_sync(file, &cause) : status;
+    }
+    if (status == SILL_CORRUPT) {
+        run_file_unlink(file);
+        return SILL_NOT_FOUND;
+    }
+    return status == SILL_OK ? SILL_OK : error_copy(error, &cause);
+}
+
+sill_status target_fetch(struct target *target, struct run_file *file, const char *source_directory,
+                         bool may_link, sill_error *error)
+{
+    target->stats.files++;
+    target->stats.bytes += file->identity.size;
+    const sill_status status = check_own_copy(target, file, error);
+    if (status != SILL_NOT_FOUND) {
+        return status;
+    }
+    if (may_link && file_copy_link(file, source_directory)) {
+        return file_copy_sync(file, error);
+    }
+    target->stats.copied_files++;
+    target->stats.copied_bytes += file->identity.size;
+    return file_copy(file, source_directory, error);
+}
+
+sill_status target_publish(struct target *target, uint64_t token, struct manifest *manifest,
+                           sill_error *error)
+{
+    struct history *history = &target->history;
+    target->stats.checkpoint_id = manifest->id;
+    const struct kept *kept = catalog_find(&history->catalog, manifest->id, token);
+    if (kept == NULL) {
+        const uint64_t sequence = catalog_last_sequence(&history->catalog) + 1;
+        return history_add(history,
+                           (struct kept){.id = manifest->id, .token = token, .sequence = sequence},
+                           manifest, error);
+    }
+    if (kept->unread) {
+        TRY(manifest_write(manifest, target->directory.text, token, error));
+    }
+    /* For files that were mended, and for a catalog that the last try did not live to sync. */
+    TRY(directory_sync(target->directory.text, error));
+    return history_make_current(history, kept, error);
+}
+
+sill_status target_report(const struct target *target, sill_transfer_stats *stats,
+                          sill_error *error)
+{
+    return stats != NULL ? options_write(stats, &target->stats, sizeof target->stats,
+                                         "sill_transfer_stats", error)
+                         : SILL_OK;
+}
+
+void target_close(struct target *target, bool sweeps)
+{
+    file_set_reap(&target->files);
+    if (sweeps) {
+        (void)history_sweep(&target->history, NULL); /* What stays goes at the next opening. */
+    }
+    history_close(&target->history);
+    file_set_destroy(&target->files);
+}

@@ -1,0 +1,106 @@
+#include "spill/file_copy.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+
+#define CHUNK_SIZE (256 * KIB)
+
+struct copy {
+    const struct file_identity *identity;
+    struct path source_path;
+    struct path target_path;
+    int source;
+    int target;
+    uint8_t *chunk;
+};
+
+static sill_status open_both(struct copy *copy, sill_error *error)
+{
+    const char *source_path = copy->source_path.text;
+    struct stat info;
+    copy->source = file_open(source_path, O_RDONLY);
+    if (copy->source < 0 || fstat(copy->source, &info) != 0) {
+        return errno == ENOENT ? error_damaged(error, source_path, "the file is missing")
+                               : error_system(error, errno, "open", source_path);
+    }
+    if ((uint64_t)info.st_size != copy->identity->size) {
+        return error_damaged(error, source_path, "the file has the wrong length");
+    }
+    copy->target = file_open(copy->target_path.text, O_WRONLY | O_CREAT | O_EXCL);
+    return copy->target >= 0 ? SILL_OK
+                             : error_system(error, errno, "create", copy->target_path.text);
+}
+
+static sill_status pour(const struct copy *copy, sill_error *error)
+{
+    XXH3_state_t hash;
+    XXH3_INITSTATE(&hash);
+    (void)XXH3_64bits_reset(&hash);
+    for (uint64_t offset = 0; offset < copy->identity->size; offset += CHUNK_SIZE) {
+        const size_t size = size_min(copy->identity->size - offset, CHUNK_SIZE);
+        int failure = file_read_at(copy->source, copy->chunk, size, offset);
+        if (failure != 0) {
+            return failure == FILE_ENDED
+                       ? error_damaged(error, copy->source_path.text, "the file is cut short")
+                       : error_system(error, failure, "read", copy->source_path.text);
+        }
+        (void)XXH3_64bits_update(&hash, copy->chunk, size);
+        failure = file_write(copy->target, (sill_bytes){copy->chunk, size});
+        if (failure != 0) {
+            return error_system(error, failure, "write", copy->target_path.text);
+        }
+    }
+    if (XXH3_64bits_digest(&hash) != copy->identity->hash) {
+        return error_damaged(error, copy->source_path.text, "the file's hash is wrong");
+    }
+    return fdatasync(copy->target) == 0
+               ? SILL_OK
+               : error_system(error, errno, "sync", copy->target_path.text);
+}
+
+sill_status file_copy(struct run_file *file, const char *source_directory, sill_error *error)
+{
+    struct heap *heap = file->set->work_heap;
+    struct copy copy = {.identity = &file->identity,
+                        .source = -1,
+                        .target = -1,
+                        .chunk = heap_alloc(heap, CHUNK_SIZE)};
+    run_file_path_in(file, source_directory, &copy.source_path);
+    run_file_path(file, &copy.target_path);
+    sill_status status = copy.chunk != NULL ? open_both(&copy, error) : error_no_memory(error);
+    status = status == SILL_OK ? pour(&copy, error) : status;
+    if (status != SILL_OK && copy.target >= 0) {
+        run_file_unlink(file);
+    }
+    file_close(copy.source);
+    file_close(copy.target);
+    heap_free(heap, copy.chunk, CHUNK_SIZE);
+    return status;
+}
+
+bool file_copy_link(struct run_file *file, const char *source_directory)
+{
+    struct path source;
+    struct path target;
+    struct stat info;
+    /* A link shares its source's mode, and so must not be to a file that others can read. */
+    return stat(run_file_path_in(file, source_directory, &source), &info) == 0 &&
+           (uint64_t)info.st_size == file->identity.size &&
+           (info.st_mode & (S_IRWXG | S_IRWXO)) == 0 &&
+           linkat(AT_FDCWD, source.text, AT_FDCWD, run_file_path(file, &target),
+                  AT_SYMLINK_FOLLOW) == 0;
+}
+
+sill_status file_copy_sync(struct run_file *file, sill_error *error)
+{
+    file->durable = false;
+    const sill_status status = run_file_sync(file, error);
+    if (status != SILL_OK) {
+        run_file_unlink(file);
+    }
+    return status;
+}
