@@ -42,6 +42,7 @@ struct arguments {
 
 extern const struct command run_command;
 extern const struct command inspect_command;
+extern const struct command crashtest_command;
 
 /* Parses the words after the subcommand's name, and prints its help or executes it. */
 enum outcome command_main(const struct command *command, char *const *words, size_t word_count);

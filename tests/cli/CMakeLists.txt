@@ -23,6 +23,19 @@ sill_add_cli_test(resume)
 sill_add_cli_test(process)
 sill_add_cli_test(inspect)
 
+# The crash test must be able to fail, so it runs in a command whose library can be given faults.
+add_executable(faulty_sill $<TARGET_OBJECTS:sill_cli> crashtest_faults.c)
+target_link_libraries(faulty_sill PRIVATE sill ZLIB::ZLIB Threads::Threads)
+foreach(call table_apply table_purge checkpoint_finish store_commit)
+    target_link_options(faulty_sill PRIVATE LINKER:--wrap=sill_${call})
+endforeach()
+sill_add_test(cli_crashtest crashtest_test.c harness.c)
+target_link_libraries(cli_crashtest PRIVATE ZLIB::ZLIB)
+target_compile_definitions(cli_crashtest PRIVATE SILL_COMMAND="$<TARGET_FILE:faulty_sill>"
+                           FLIGHTS_PATH="${PROJECT_SOURCE_DIR}/demo/flights.csv.gz")
+add_dependencies(faulty_sill sill_cli)
+add_dependencies(cli_crashtest faulty_sill)
+
 # A sanitizer's shadow memory would be counted as the command's.
 if(NOT SILL_SANITIZE)
     sill_add_cli_test(memory)
