@@ -7,12 +7,14 @@
 #include "sill/checkpoint.h"
 #include "sill/collections.h"
 #include "sill/common.h"
+#include "sill/dump.h"
 #include "sill/scan.h"
 #include "sill/storage.h"
 #include "sill/store.h"
 #include "sill/table.h"
 #include "sill/timers.h"
 #include "sill/transfer.h"
+#include "sill/verify.h"
 #include "sill/window.h"
 
 #endif
