@@ -42,6 +42,11 @@ struct arguments {
 
 extern const struct command run_command;
 extern const struct command inspect_command;
+extern const struct command verify_command;
+extern const struct command dump_command;
+extern const struct command load_command;
+extern const struct command export_command;
+extern const struct command restore_command;
 extern const struct command crashtest_command;
 
 /* Parses the words after the subcommand's name, and prints its help or executes it. */

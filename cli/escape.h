@@ -10,6 +10,11 @@ void escape_for_terminal(struct text *out, struct slice bytes);
 /* A JSON string with its quotes. A byte that is not UTF-8 becomes the code point of its value. */
 void escape_for_json(struct text *out, struct slice bytes);
 
+static inline const char *json_boolean(bool value)
+{
+    return value ? "true" : "false";
+}
+
 /* For messages: quoted, escaped and cut short if long. Use as excerpt_of(bytes).string. */
 struct excerpt {
     char string[256];

@@ -1,7 +1,6 @@
 /* The options of `sill inspect`. */
-#include "command.h"
 #include "survey.h"
-#include "units.h"
+#include "visit.h"
 
 enum {
     CHECKPOINT,
@@ -26,11 +25,8 @@ static enum outcome execute(const struct arguments *arguments)
     if (arguments->operand_count != 1) {
         return FAIL(WRONG_USAGE, "inspect needs one folder, such as the --state of a run");
     }
-    int64_t id = SILL_CHECKPOINT_CURRENT;
-    const char *chosen = arguments->values[CHECKPOINT];
-    if (chosen != NULL && !id_parse(slice_of(chosen), &id)) {
-        return FAIL_VALUE(arguments, CHECKPOINT, "the number of a checkpoint");
-    }
+    int64_t id = 0;
+    TRY(visit_choose_checkpoint(arguments, CHECKPOINT, &id));
     struct survey survey = {0};
     enum outcome outcome = survey_open(&survey, arguments->operands[0], id);
     if (outcome == SUCCESS) {

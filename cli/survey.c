@@ -2,10 +2,7 @@
 
 #include <stdlib.h>
 
-/* A writer may drop a checkpoint while it is being read. It has then made a newer one. */
-enum {
-    ATTEMPTS_MAX = 20
-};
+#include "visit.h"
 
 bool bucket_walk_next(struct bucket_walk *walk)
 {
@@ -83,25 +80,14 @@ static sill_status describe_store(struct survey *survey, int64_t checkpoint_id, 
     sill_store_stats stats = SILL_STORE_STATS_INIT;
     status = sill_store_get_stats(survey->store, &stats, error);
     survey->group_count = stats.group_count;
+    survey->groups = stats.groups;
     return status;
 }
 
 static sill_status attempt(struct survey *survey, int64_t checkpoint_id, sill_error *error)
 {
-    sill_pool_options pool_options = SILL_POOL_OPTIONS_INIT;
-    pool_options.flags = SILL_POOL_NO_WORKERS;
-    pool_options.memory_bytes = 16 * SILL_MEMORY_BYTES_MIN;
-    pool_options.mapped_bytes_max = 1;
-    sill_store_options options = SILL_STORE_OPTIONS_INIT;
-    options.flags = SILL_STORE_READ_ONLY;
-    if (checkpoint_id != SILL_CHECKPOINT_CURRENT) {
-        options.flags |= SILL_STORE_AT_CHECKPOINT;
-        options.checkpoint_id = checkpoint_id;
-    }
-    sill_status status = sill_pool_open(&pool_options, &survey->pool, error);
-    if (status == SILL_OK) {
-        status = sill_store_open(survey->pool, survey->directory, &options, &survey->store, error);
-    }
+    sill_status status = visit_open_store(survey->pool, survey->directory, checkpoint_id,
+                                          SILL_STORE_READ_ONLY, &survey->store, error);
     if (status == SILL_OK) {
         status = describe_store(survey, checkpoint_id, error);
     }
@@ -115,9 +101,10 @@ enum outcome survey_open(struct survey *survey, const char *directory, int64_t c
 {
     sill_error error = {0};
     sill_status status = SILL_GONE;
-    for (int i = 0; i < ATTEMPTS_MAX && status == SILL_GONE; i++) {
+    for (int i = 0; i < VISIT_ATTEMPTS_MAX && status == SILL_GONE; i++) {
         survey_close(survey);
         survey->directory = directory;
+        TRY(visit_open_pool(&survey->pool));
         status = attempt(survey, checkpoint_id, &error);
     }
     return outcome_of(status, &error);

@@ -18,6 +18,7 @@ struct survey {
     sill_pool *pool;
     sill_store *store;
     uint32_t group_count;
+    sill_groups groups; /* Those that it owns. */
     sill_checkpoint_info *checkpoints;
     size_t checkpoint_count;
 

@@ -9,11 +9,6 @@ enum {
     PIECE_SIZE = 64 * 1024
 };
 
-static const char *boolean(bool value)
-{
-    return value ? "true" : "false";
-}
-
 static void add_checkpoints(struct text *out, const struct survey *survey)
 {
     text_printf(out, " \"checkpoints\": [");
@@ -70,7 +65,7 @@ static enum outcome add_table(struct text *out, const struct table_survey *table
     text_printf(out,
                 ", \"time_major\": %s,\n   \"bucket_span\": %" PRId64 ", \"horizon\": %" PRId64
                 ", \"records\": %" PRIu64 ", \"disk_bytes\": %" PRIu64 ",\n   \"buckets\": [",
-                boolean(info->flags & SILL_TABLE_TIME_MAJOR), info->bucket_span, info->horizon,
+                json_boolean(info->flags & SILL_TABLE_TIME_MAJOR), info->bucket_span, info->horizon,
                 table->records, table->disk_bytes);
     TRY(add_buckets(out, table->table));
     text_printf(out, "]}");
@@ -81,7 +76,10 @@ static enum outcome write_survey(struct text *out, const struct survey *survey)
 {
     text_printf(out, "{\"directory\": ");
     escape_for_json(out, slice_of(survey->directory));
-    text_printf(out, ", \"groups\": %" PRIu32 ",\n", survey->group_count);
+    text_printf(out,
+                ", \"groups\": %" PRIu32 ", \"group_first\": %" PRIu32 ", \"group_last\": %" PRIu32
+                ",\n",
+                survey->group_count, survey->groups.first, survey->groups.end - 1);
     add_checkpoints(out, survey);
     add_shown_checkpoint(out, survey);
     text_printf(out, " \"tables\": [");

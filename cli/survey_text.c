@@ -117,8 +117,13 @@ static enum outcome add_survey(struct page *page, const struct survey *survey)
     struct text *out = &page->text;
     text_add(out, slice_of("Store "));
     escape_for_terminal(out, slice_of(survey->directory));
-    text_printf(out, ": %zu checkpoint%s, %" PRIu32 " key group%s\n", survey->checkpoint_count,
+    text_printf(out, ": %zu checkpoint%s, %" PRIu32 " key group%s", survey->checkpoint_count,
                 plural(survey->checkpoint_count), survey->group_count, plural(survey->group_count));
+    if (survey->groups.end - survey->groups.first < survey->group_count) {
+        text_printf(out, ", of which it owns %" PRIu32 "-%" PRIu32, survey->groups.first,
+                    survey->groups.end - 1);
+    }
+    text_add_char(out, '\n');
     if (!survey->has_checkpoint) {
         return SUCCESS;
     }

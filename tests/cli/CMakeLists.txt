@@ -22,6 +22,7 @@ sill_add_cli_test(crash)
 sill_add_cli_test(resume)
 sill_add_cli_test(process)
 sill_add_cli_test(inspect)
+sill_add_cli_test(move)
 
 # The crash test must be able to fail, so it runs in a command whose library can be given faults.
 add_executable(faulty_sill $<TARGET_OBJECTS:sill_cli> crashtest_faults.c)

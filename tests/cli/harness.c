@@ -176,6 +176,12 @@ struct ending require_ending(int status, const char *message, struct ending endi
     return ending;
 }
 
+void require_shown(struct ending ending, const char *part, int line)
+{
+    REQUIRE(strstr(ending.out, part) != NULL, "line %d: no \"%s\" in: %.2000s", line, part,
+            ending.out);
+}
+
 FILE *file_create(const char *path)
 {
     FILE *file = fopen(path, "we");

@@ -50,6 +50,9 @@ struct ending sill_piped(const char *input, const char *format, ...) PRINTF_LIKE
 #define ENDS(status, message, ending) require_ending(status, message, ending, __LINE__)
 #define SUCCEEDS(ending) ENDS(0, "", ending)
 struct ending require_ending(int status, const char *message, struct ending ending, int line);
+/* Requires `part` somewhere on standard output. */
+#define SHOWS(ending, part) require_shown(ending, part, __LINE__)
+void require_shown(struct ending ending, const char *part, int line);
 
 FILE *file_create(const char *path);
 void file_close(FILE *file);

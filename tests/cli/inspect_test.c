@@ -3,9 +3,6 @@
 
 #include "harness.h"
 
-#define SHOWS(ending, part) \
-    REQUIRE(strstr((ending).out, part) != NULL, "no \"%s\" in: %.3000s", part, (ending).out)
-
 static const char hostile_name[] = "a\"b\x1B[2J\xFF";
 
 struct writer {

@@ -64,6 +64,24 @@ static const struct {
     {"inspect . --jsno", 2, "did you mean \"--json\"?"},
     {"inspect . --json=yes", 2, "--json takes no value"},
     {"inspect . --checkpoint last", 2, "--checkpoint needs the number of a checkpoint"},
+    {"verfy .", 2, "did you mean \"verify\"?"},
+    {"verify", 2, "verify needs one folder"},
+    {"verify .", 1, "there is no store in this directory"},
+    {"dump . out.dump", 2, "--output FILE"},
+    {"dump missing", 1, "missing: there is no such directory"},
+    {"dump . --output missing/out", 1, "cannot write to missing/out"},
+    {"load new in.dump", 2, "--input FILE"},
+    {"load new --input missing", 1, "cannot open missing"},
+    {"export .", 2, "export needs two folders"},
+    {"export . ./", 2, "both the store and the target"},
+    {"export . copy --keep 0", 2, "--keep needs"},
+    {"restore .", 2, "--into DIR"},
+    {"restore . --into new --gruops 1-2", 2, "did you mean \"--groups\"?"},
+    {"restore . --into new --groups 5-4", 2, "--groups needs a first and a last group"},
+    {"restore . --into new --groups 5-", 2, "--groups needs a first and a last group"},
+    {"restore . --into .", 2, "is also a source"},
+    {"restore missing --into new", 1, "cannot find missing"},
+    {"restore flights.csv.gz --into new", 1, "neither a store nor a .manifest file"},
 };
 
 START_TEST(a_mistake_gets_its_status_and_a_message)
@@ -92,6 +110,11 @@ static const struct {
     {"run --help", "  --checkpoint-every N    "},
     {"run in.csv -h", " 256MiB.\n"},
     {"help inspect", "  --json   "},
+    {"verify --help", "newest"},
+    {"dump --help", "  --output FILE   "},
+    {"load --help", "  --input FILE   "},
+    {"export --help", "  --keep N   "},
+    {"restore --help", "  --groups A-B   "},
 };
 
 START_TEST(help_has_examples_and_fits_a_terminal)
