@@ -1,3 +1,5 @@
+add_subdirectory(fuzz)
+
 find_package(PkgConfig)
 if(PkgConfig_FOUND)
     pkg_check_modules(CHECK IMPORTED_TARGET check)
@@ -24,6 +26,7 @@ endfunction()
 
 add_subdirectory(api)
 add_subdirectory(store)
+add_subdirectory(dump)
 add_subdirectory(collections)
 add_subdirectory(window)
 add_subdirectory(aggregates)
