@@ -84,6 +84,19 @@ static sill_status encode(const struct catalog *catalog, struct buffer *file, si
     return envelope_end(file, error);
 }
 
+static sill_status write_draft(struct catalog *catalog, const char *directory, sill_bytes contents,
+                               bool must_fit, struct path *draft, sill_error *error)
+{
+    sill_error cause; /* The caller's is filled only if all fails. */
+    const sill_status status =
+        file_write_synced(path_join(draft, directory, CATALOG_DRAFT_NAME), contents, &cause);
+    if (status == SILL_FULL && must_fit) {
+        catalog->reserve_size = 0;
+        return reserve_overwrite(path_join(draft, directory, RESERVE_NAME), contents, error);
+    }
+    return status == SILL_OK ? SILL_OK : error_copy(error, &cause);
+}
+
 sill_status catalog_write(struct catalog *catalog, const char *directory, bool must_fit,
                           bool *in_doubt, sill_error *error)
 {
@@ -92,13 +105,7 @@ sill_status catalog_write(struct catalog *catalog, const char *directory, bool m
     struct buffer file = buffer_on(catalog->heap);
     sill_status status = encode(catalog, &file, error);
     if (status == SILL_OK) {
-        status = file_write_synced(path_join(&draft, directory, CATALOG_DRAFT_NAME),
-                                   buffer_bytes(&file), error);
-    }
-    if (status == SILL_FULL && must_fit) {
-        catalog->reserve_size = 0;
-        status = reserve_overwrite(path_join(&draft, directory, RESERVE_NAME), buffer_bytes(&file),
-                                   error);
+        status = write_draft(catalog, directory, buffer_bytes(&file), must_fit, &draft, error);
     }
     buffer_free(&file);
     TRY(status);
