@@ -1,5 +1,6 @@
 #include "recovery/history.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "recovery/lock.h"
@@ -61,17 +62,28 @@ static void note_store_file(void *found, const char *name)
     *(bool *)found |= manifest_token_of(name, &token) || file_name_parse(name, &identity);
 }
 
+/* SILL_NOT_FOUND only if it is known not to be there. */
+static sill_status look_for_catalog(const char *directory, struct path *path, sill_error *error)
+{
+    if (access(path_join(path, directory, CATALOG_NAME), F_OK) == 0) {
+        return SILL_OK;
+    }
+    return errno == ENOENT ? SILL_NOT_FOUND : error_system(error, errno, "find", path->text);
+}
+
 /* Without a catalog, either there is no store yet or it has lost that file. */
 static sill_status explain_no_catalog(const char *directory, sill_error *error)
 {
     bool found = false;
     struct path path;
-    const sill_status status = directory_find(directory, false, &path, error);
+    sill_status status = directory_find(directory, false, &path, error);
     if (status != SILL_OK) {
         return status;
     }
     TRY(directory_list(directory, note_store_file, &found, error));
-    if (found && access(path_join(&path, directory, CATALOG_NAME), F_OK) != 0) {
+    status = found ? look_for_catalog(directory, &path, error) : SILL_OK;
+    TRY(status);
+    if (status == SILL_NOT_FOUND) {
         return error_set(error, SILL_CORRUPT,
                          "%s: the file is missing, though the store's other files are there",
                          path.text);
@@ -104,7 +116,7 @@ static sill_status create(struct history *history, struct group_space groups, si
      * cannot be synced either, and was not ours to make. */
     struct path parent;
     path_join(&parent, history->files->directory, "..");
-    if (access(parent.text, R_OK) == 0) {
+    if (access(parent.text, R_OK) == 0 || errno != EACCES) {
         TRY(directory_sync(parent.text, error));
     }
     groups.count += groups.count == 0;
@@ -122,7 +134,9 @@ static sill_status read_or_create(struct history *history, struct group_space gr
     struct catalog *catalog = &history->catalog;
     const bool may_create = history_may_create(history->flags);
     struct path path;
-    if (!may_create && access(path_join(&path, directory, CATALOG_NAME), F_OK) != 0) {
+    const sill_status presence = may_create ? SILL_OK : look_for_catalog(directory, &path, error);
+    TRY(presence);
+    if (presence == SILL_NOT_FOUND) {
         return explain_no_catalog(directory, error); /* Before a lock file is left there. */
     }
     if (!is_read_only(history)) {
