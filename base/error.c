@@ -1,6 +1,5 @@
 #include "base/error.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,11 +23,6 @@ void error_format_system(sill_error *error, sill_status status, int system_errno
     char reason[128];
     error_format(error, status, system_errno, "%s: cannot %s: %s", path, action,
                  strerror_r(system_errno, reason, sizeof reason));
-}
-
-bool error_means_full(int system_errno)
-{
-    return system_errno == ENOSPC || system_errno == EDQUOT;
 }
 
 const char *sill_status_name(sill_status status)

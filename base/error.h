@@ -3,6 +3,7 @@
 #define BASE_ERROR_H
 
 #include <assert.h>
+#include <errno.h>
 
 #include "base/compiler.h"
 #include "sill/common.h"
@@ -33,13 +34,13 @@ static inline sill_status error_no_memory(sill_error *error)
 
 void error_format_system(sill_error *error, sill_status status, int system_errno,
                          const char *action, const char *path) __attribute__((cold));
-bool error_means_full(int system_errno);
 
 /* "PATH: cannot ACTION: reason". */
 static inline sill_status error_system(sill_error *error, int system_errno, const char *action,
                                        const char *path)
 {
-    const sill_status status = error_means_full(system_errno) ? SILL_FULL : SILL_IO;
+    const bool full = system_errno == ENOSPC || system_errno == EDQUOT;
+    const sill_status status = full ? SILL_FULL : system_errno == ENOMEM ? SILL_NO_MEMORY : SILL_IO;
     error_format_system(error, status, system_errno, action, path);
     return status;
 }
