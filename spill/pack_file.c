@@ -5,9 +5,13 @@
 #include <lmdb.h>
 #include <sys/statvfs.h>
 
+#include "base/file.h"
+
 enum {
     PAGE_HEADER_SIZE = 16
 }; /* It starts with the page's number. */
+
+#define LMDB_MAGIC 0xBEEFC0DEU /* It follows the header of the first page. */
 
 /* Address space only. It holds a full file and then the largest value, so it never has to grow. */
 #define MAP_SIZE (2 * SILL_VALUE_SIZE_MAX)
@@ -198,11 +202,26 @@ void pack_writer_close(struct pack_writer *writer)
     }
 }
 
+/* LMDB takes a short read of a file's header for another format. So this looks again, and does not
+ * blame a file that it cannot read either. */
+static bool may_be_lmdb(const char *path)
+{
+    uint8_t magic[sizeof(uint32_t)] = {0};
+    const int descriptor = file_open(path, O_RDONLY);
+    const int failure =
+        descriptor >= 0 ? file_read_at(descriptor, magic, sizeof magic, PAGE_HEADER_SIZE) : errno;
+    file_close(descriptor);
+    return failure == 0 ? load_le32(magic) == LMDB_MAGIC : failure != FILE_ENDED;
+}
+
 sill_status pack_file_list(const char *path, struct heap *heap, struct pack_list *list,
                            sill_error *error)
 {
     MDB_env *environment = NULL;
     int code = open_environment(path, NULL, &environment);
+    if (code == MDB_INVALID && may_be_lmdb(path)) {
+        code = EIO;
+    }
     if (code == 0) {
         code = list_packs(environment, heap, list);
         mdb_env_close(environment);
