@@ -17,6 +17,7 @@ struct choosing {
     sill_table *table;
     size_t bucket;
     struct floor *floors;
+    sill_groups groups;
     int64_t time_last;
     size_t wanted;
     struct pick *picks; /* A heap with the latest on top. */
@@ -131,10 +132,10 @@ static int by_time(const void *a, const void *b)
 static sill_status pick_from_all(struct choosing *choosing, sill_error *error)
 {
     /* The group that looks earliest goes first, since it rules out the most. */
-    const uint32_t group_count = choosing->table->store->groups.count;
+    const sill_groups groups = choosing->groups;
     const struct floor *floors = choosing->floors;
-    uint32_t best = 0;
-    for (uint32_t group = 1; group < group_count; group++) {
+    uint32_t best = groups.first;
+    for (uint32_t group = best + 1; group < groups.end; group++) {
         if (floors[best].empty ||
             (!floors[group].empty && floors[group].time < floors[best].time)) {
             best = group;
@@ -142,7 +143,7 @@ static sill_status pick_from_all(struct choosing *choosing, sill_error *error)
     }
     choosing->count = 0;
     TRY(pick_from_group(choosing, best, error));
-    for (uint32_t group = 0; group < group_count; group++) {
+    for (uint32_t group = groups.first; group < groups.end; group++) {
         TRY(group != best ? pick_from_group(choosing, group, error) : SILL_OK);
     }
     return SILL_OK;
@@ -192,6 +193,20 @@ static sill_status make_floors(sill_store *store, struct bucket *bucket, sill_er
     return SILL_OK;
 }
 
+static sill_status choose_groups(struct choosing *choosing, sill_error *error)
+{
+    const sill_groups owned = choosing->table->store->groups.owned;
+    const sill_groups given = choosing->groups;
+    if (given.first == 0 && given.end == 0) {
+        choosing->groups = owned;
+    } else if (given.first >= given.end || given.first < owned.first || given.end > owned.end) {
+        return error_set(error, SILL_INVALID,
+                         "the groups [%u, %u) are not some of the store's, which are [%u, %u)",
+                         given.first, given.end, owned.first, owned.end);
+    }
+    return SILL_OK;
+}
+
 static sill_status find_earliest(struct choosing *choosing, struct page_writer *writer,
                                  sill_error *error)
 {
@@ -202,6 +217,7 @@ static sill_status find_earliest(struct choosing *choosing, struct page_writer *
                          "table \"%s\" must be SILL_TABLE_TIME_MAJOR, and hold no lists",
                          table->name);
     }
+    TRY(choose_groups(choosing, error));
     for (; choosing->bucket < contents->bucket_count && !page_is_full(writer); choosing->bucket++) {
         struct bucket *bucket = contents->buckets[choosing->bucket];
         if (bucket->times.first > choosing->time_last) {
@@ -217,13 +233,19 @@ static sill_status find_earliest(struct choosing *choosing, struct page_writer *
 sill_status sill_table_earliest(sill_table *table, int64_t time_last, uint32_t rows_max,
                                 sill_page *page, sill_error *error)
 {
+    return sill_table_earliest_in(table, (sill_groups){0, 0}, time_last, rows_max, page, error);
+}
+
+sill_status sill_table_earliest_in(sill_table *table, sill_groups groups, int64_t time_last,
+                                   uint32_t rows_max, sill_page *page, sill_error *error)
+{
     REQUIRE_ARGUMENT(page, error);
     struct page_writer writer = page_begin(page, rows_max, SIZE_MAX);
     if (rows_max == 0) {
         return error_set(error, SILL_INVALID, "rows_max must be at least 1");
     }
     TRY(table_lock_for_reading(table, error));
-    struct choosing choosing = {.table = table, .time_last = time_last};
+    struct choosing choosing = {.table = table, .groups = groups, .time_last = time_last};
     const sill_status status = find_earliest(&choosing, &writer, error);
     ARRAY_FREE(&table->store->pool->work_heap, choosing.picks, choosing.capacity);
     return page_end(&writer, table_end_reading(table, status, error));

@@ -96,6 +96,11 @@ SILL_API sill_status sill_table_scan(sill_table *table, const sill_scan *scan, s
  * Delete the rows that are dealt with, and ask again. */
 SILL_API sill_status sill_table_earliest(sill_table *table, int64_t time_last, uint32_t rows_max,
                                          sill_page *page, sill_error *error);
+/* The same over some of the groups that the store owns (all zeros is all), for a host whose groups
+ * have come from a rescale with different watermarks. */
+SILL_API sill_status sill_table_earliest_in(sill_table *table, sill_groups groups,
+                                            int64_t time_last, uint32_t rows_max, sill_page *page,
+                                            sill_error *error);
 
 /* Deletes the entries in `range`. A bucket that it covers goes at a stroke, other entries one by
  * one: after a failure some may be left, and it can be called again. */
