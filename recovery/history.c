@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "recovery/lock.h"
+#include "spill/file_copy.h"
 
 static bool is_read_only(const struct history *history)
 {
@@ -193,7 +194,8 @@ sill_status history_open(struct history *history, struct group_space groups, sil
 static void unlink_orphan(void *context, const char *name)
 {
     const struct history *history = context;
-    if (is_orphan(history, name) || strcmp(name, CATALOG_DRAFT_NAME) == 0) {
+    if (is_orphan(history, name) || strcmp(name, CATALOG_DRAFT_NAME) == 0 ||
+        strcmp(name, FILE_COPY_DRAFT_NAME) == 0) {
         struct path path;
         (void)unlink(path_join(&path, history->files->directory, name));
     }

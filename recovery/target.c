@@ -30,7 +30,7 @@ sill_status target_check_new(const struct target *target, uint64_t token, sill_e
     return SILL_OK;
 }
 
-/* SILL_NOT_FOUND if it is missing or wrong. One that no checkpoint names may be half copied. */
+/* SILL_NOT_FOUND if it is missing or wrong. Nothing vouches for one that no checkpoint names. */
 static sill_status check_own_copy(const struct target *target, struct run_file *file,
                                   sill_error *error)
 {
@@ -38,7 +38,6 @@ static sill_status check_own_copy(const struct target *target, struct run_file *
     sill_status status = run_file_check_size(file, &cause);
     if (status == SILL_OK && !history_needs(&target->history, file, NULL)) {
         status = run_file_check_hash(file, &cause);
-        status = status == SILL_OK ? file_copy_sync(file, &cause) : status;
     }
     if (status == SILL_CORRUPT) {
         run_file_unlink(file);
@@ -52,12 +51,12 @@ sill_status target_fetch(struct target *target, struct run_file *file, const cha
 {
     target->stats.files++;
     target->stats.bytes += file->identity.size;
-    const sill_status status = check_own_copy(target, file, error);
+    sill_status status = check_own_copy(target, file, error);
+    if (status == SILL_NOT_FOUND && may_link) {
+        status = file_copy_link(file, source_directory, error);
+    }
     if (status != SILL_NOT_FOUND) {
         return status;
-    }
-    if (may_link && file_copy_link(file, source_directory)) {
-        return file_copy_sync(file, error);
     }
     target->stats.copied_files++;
     target->stats.copied_bytes += file->identity.size;

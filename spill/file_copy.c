@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,27 @@ struct copy {
     int target;
     uint8_t *chunk;
 };
+
+/* What an earlier try left there may be a link to a source's file, which must not be written to. */
+static const char *clear_draft(const struct run_file *file, struct path *draft)
+{
+    (void)unlink(path_join(draft, file->set->directory, FILE_COPY_DRAFT_NAME));
+    return draft->text;
+}
+
+/* Renames the draft if `status` says that it is synced, and else removes it. */
+static sill_status end_draft(const struct run_file *file, const char *draft, sill_status status,
+                             sill_error *error)
+{
+    struct path path;
+    if (status == SILL_OK && rename(draft, run_file_path(file, &path)) != 0) {
+        status = error_system(error, errno, "create", path.text);
+    }
+    if (status != SILL_OK) {
+        (void)unlink(draft);
+    }
+    return status;
+}
 
 static sill_status open_both(struct copy *copy, sill_error *error)
 {
@@ -70,37 +92,33 @@ sill_status file_copy(struct run_file *file, const char *source_directory, sill_
                         .target = -1,
                         .chunk = heap_alloc(heap, CHUNK_SIZE)};
     run_file_path_in(file, source_directory, &copy.source_path);
-    run_file_path(file, &copy.target_path);
+    clear_draft(file, &copy.target_path);
     sill_status status = copy.chunk != NULL ? open_both(&copy, error) : error_no_memory(error);
     status = status == SILL_OK ? pour(&copy, error) : status;
-    if (status != SILL_OK && copy.target >= 0) {
-        run_file_unlink(file);
-    }
     file_close(copy.source);
     file_close(copy.target);
     heap_free(heap, copy.chunk, CHUNK_SIZE);
-    return status;
+    return end_draft(file, copy.target_path.text, status, error);
 }
 
-bool file_copy_link(struct run_file *file, const char *source_directory)
+sill_status file_copy_link(struct run_file *file, const char *source_directory, sill_error *error)
 {
     struct path source;
-    struct path target;
+    struct path draft;
     struct stat info;
     /* A link shares its source's mode, and so must not be to a file that others can read. */
-    return stat(run_file_path_in(file, source_directory, &source), &info) == 0 &&
-           (uint64_t)info.st_size == file->identity.size &&
-           (info.st_mode & (S_IRWXG | S_IRWXO)) == 0 &&
-           linkat(AT_FDCWD, source.text, AT_FDCWD, run_file_path(file, &target),
-                  AT_SYMLINK_FOLLOW) == 0;
-}
-
-sill_status file_copy_sync(struct run_file *file, sill_error *error)
-{
-    file->durable = false;
-    const sill_status status = run_file_sync(file, error);
-    if (status != SILL_OK) {
-        run_file_unlink(file);
+    if (stat(run_file_path_in(file, source_directory, &source), &info) != 0 ||
+        (uint64_t)info.st_size != file->identity.size ||
+        (info.st_mode & (S_IRWXG | S_IRWXO)) != 0 ||
+        linkat(AT_FDCWD, source.text, AT_FDCWD, clear_draft(file, &draft), AT_SYMLINK_FOLLOW) !=
+            0) {
+        return SILL_NOT_FOUND;
     }
-    return status;
+    /* A host that copied it may not have synced it. */
+    const int descriptor = file_open(draft.text, O_RDONLY);
+    const sill_status status = descriptor >= 0 && fdatasync(descriptor) == 0
+                                   ? SILL_OK
+                                   : error_system(error, errno, "sync", source.text);
+    file_close(descriptor);
+    return end_draft(file, draft.text, status, error);
 }
