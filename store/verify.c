@@ -190,6 +190,18 @@ static sill_status judge(sill_pool *pool, const char *directory, sill_verdict *v
     return status;
 }
 
+/* A file that the disk cannot read now may be sound, so alone it does not make a store corrupt. */
+static const sill_error *gravest_cause(const sill_verdict *verdict)
+{
+    const sill_damage *damages = verdict->damages.data;
+    for (size_t i = 0; i < verdict_damage_count(verdict); i++) {
+        if (damages[i].cause.status == SILL_CORRUPT) {
+            return &damages[i].cause;
+        }
+    }
+    return &damages[0].cause;
+}
+
 sill_status sill_verify(sill_pool *pool, const char *directory, sill_verdict **verdict,
                         sill_error *error)
 {
@@ -209,9 +221,7 @@ sill_status sill_verify(sill_pool *pool, const char *directory, sill_verdict **v
         *verdict = made;
     }
     if (status == SILL_OK && verdict_damage_count(made) > 0) {
-        const sill_damage *first = made->damages.data;
-        status = SILL_CORRUPT;
-        error_format(error, status, first->cause.system_errno, "%s", first->cause.message);
+        status = error_copy(error, gravest_cause(made));
     }
     if (verdict == NULL || *verdict == NULL) {
         sill_verdict_close(made);

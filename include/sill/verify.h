@@ -19,9 +19,10 @@ typedef struct sill_verdict sill_verdict;
  * checkpoint that a writer drops meanwhile is left out; SILL_GONE means that the writer did so to
  * the current one, time after time.
  *
- * Returns SILL_OK, or SILL_CORRUPT with the first damage as its message, and with either a verdict
- * to close. Anything else, such as SILL_NOT_FOUND or SILL_FOREIGN, says nothing about damage and
- * gives NULL. `verdict` may be NULL. */
+ * Returns SILL_OK, SILL_CORRUPT with the first damage as its message, or SILL_IO if the only
+ * findings are files that the disk cannot read, and with each a verdict to close. Any other
+ * failure, such as SILL_FOREIGN or a SILL_IO that ends the search, says nothing about damage and
+ * gives NULL, as does SILL_NOT_FOUND. `verdict` may be NULL. */
 SILL_API sill_status sill_verify(sill_pool *pool, const char *directory, sill_verdict **verdict,
                                  sill_error *error);
 /* NULL is allowed. */
