@@ -47,7 +47,8 @@ SILL_API sill_status sill_dump(sill_pool *pool, const char *directory, int64_t i
  * Returns SILL_CORRUPT for a stream that is cut, damaged, out of order or followed by more bytes,
  * SILL_LIMIT for one that is past a limit, SILL_FOREIGN for a newer format, and SILL_INVALID if
  * `directory` has checkpoints of its own. No failure or crash leaves a part of the dump in a store
- * that opens, and the call can be repeated. `stats` may be NULL. */
+ * that opens. The call can be repeated, unless it got as far as its last sync: the store then
+ * opens, and is whole. `stats` may be NULL. */
 SILL_API sill_status sill_load(sill_pool *pool, const char *directory, sill_dump_reader reader,
                                void *context, sill_dump_stats *stats, sill_error *error);
 
