@@ -229,11 +229,15 @@ sill_status manifest_get_table(struct manifest *manifest, struct manifest_table 
     table->combiner_name = read_name(reader);
     table->metadata = read_shares(manifest, SILL_METADATA_SIZE_MAX);
     table->flags = (uint32_t)read_up_to(reader, UINT32_MAX);
+    reader->failed |= (table->flags & ~(uint32_t)SCHEMA_FLAGS) != 0;
     table->rule = (uint32_t)read_up_to(reader, SILL_RULE_COMBINE);
     table->bucket_span = (int64_t)read_up_to(reader, INT64_MAX);
     table->horizon = zigzag_decode(read_varint(reader));
     table->horizons = read_shares(manifest, sizeof table->horizon);
     table->bucket_count = read_count(reader);
+    const int64_t span = table->bucket_span;
+    manifest->bucket_max = span > 0 ? INT64_MAX / span : 0;
+    manifest->next_bucket_min = span > 0 ? -manifest->bucket_max - 1 : 0;
     return reader_status(manifest, error);
 }
 
@@ -245,6 +249,10 @@ sill_status manifest_get_bucket(struct manifest *manifest, struct manifest_bucke
     bucket->uncounted = count == 0;
     bucket->entry_count = count - (count > 0);
     bucket->run_count = read_count(&manifest->reader);
+    manifest->reader.failed |= bucket->run_count == 0 ||
+                               bucket->number < manifest->next_bucket_min ||
+                               bucket->number > manifest->bucket_max;
+    manifest->next_bucket_min = (int128)bucket->number + 1;
     return reader_status(manifest, error);
 }
 

@@ -20,6 +20,10 @@
 #include "recovery/catalog.h"
 #include "recovery/shares.h"
 
+enum {
+    SCHEMA_FLAGS = SILL_TABLE_TIME_MAJOR | SILL_TABLE_COUNTED | SILL_TABLE_TIMED_BY_CHECKPOINT
+};
+
 struct manifest_table {
     sill_bytes name;
     sill_bytes combiner_name;
@@ -52,6 +56,8 @@ struct manifest {
     sill_bytes metadata; /* Shares. */
     size_t table_count;
     sill_bytes last_table_name;
+    int128 next_bucket_min; /* The numbers that the table's next bucket may have. */
+    int64_t bucket_max;
 };
 
 void manifest_init(struct manifest *manifest, const struct file_set *files);

@@ -23,10 +23,6 @@ static sill_status load_bucket(sill_store *store, struct manifest *manifest,
     struct manifest_bucket stored;
     TRY(manifest_get_bucket(manifest, &stored, error));
     const int64_t time = schema_bucket_times(contents->schema, stored.number).first;
-    if (stored.run_count == 0 || schema_bucket_number(contents->schema, time) != stored.number ||
-        contents_bucket_index(contents, time) != contents->bucket_count) {
-        return manifest_malformed(manifest, error);
-    }
     struct bucket *bucket = NULL;
     TRY(contents_get_bucket(store, contents, time, &bucket, error));
     bucket->entry_count = stored.entry_count;
@@ -45,9 +41,6 @@ static sill_status load_table(sill_store *store, struct manifest *manifest,
     TRY(manifest_get_table(manifest, &stored, error));
     sill_table *owner = NULL;
     TRY(tables_get_handle(store, stored.name, &owner, error));
-    if ((stored.flags & ~(uint32_t)SCHEMA_FLAGS) != 0) {
-        return manifest_malformed(manifest, error);
-    }
     struct contents *contents = NULL;
     TRY(snapshot_add_table(snapshot, owner, &contents, error));
     contents_init(contents, schema_new(store->heap, owner, &stored));

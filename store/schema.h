@@ -18,10 +18,6 @@ struct schema {
     char combiner_name[];
 };
 
-enum {
-    SCHEMA_FLAGS = SILL_TABLE_TIME_MAJOR | SILL_TABLE_COUNTED | SILL_TABLE_TIMED_BY_CHECKPOINT
-};
-
 /* From the names, flags, rule and span of `table`. NULL if there is no memory. */
 struct schema *schema_new(struct heap *heap, sill_table *owner, const struct manifest_table *table);
 struct schema *schema_retain(struct schema *schema);
