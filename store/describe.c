@@ -18,11 +18,29 @@ sill_status sill_table_get_info(sill_table *table, sill_table_info *info, sill_e
     return options_write(info, &result, sizeof result, "sill_table_info", error);
 }
 
+/* The window operator sets its progress with every call, so that case allocates nothing. */
+static bool overwrite_metadata(struct blob *blob, sill_groups owned, sill_bytes metadata)
+{
+    if (blob == NULL || blob->references > 1) {
+        return false;
+    }
+    const struct share share = shares_find(blob_bytes(blob), owned, owned.first);
+    if (share.groups.end != owned.end || share.value.size != metadata.size) {
+        return false;
+    }
+    bytes_copy(blob->data + blob->size - metadata.size, metadata);
+    return true;
+}
+
 sill_status sill_table_set_metadata(sill_table *table, sill_bytes metadata, sill_error *error)
 {
     TRY(CHECK_BYTES(metadata, "metadata", SILL_METADATA_SIZE_MAX, error));
     TRY(table_lock_for_writing(table, error));
     sill_store *store = table->store;
+    if (overwrite_metadata(table->contents.metadata, store->groups.owned, metadata)) {
+        store_unlock(store);
+        return SILL_OK;
+    }
     struct buffer shares = buffer_on(&store->pool->work_heap);
     sill_status status = shares_assign(&shares, store->groups.owned, metadata, error);
     if (status == SILL_OK) {
