@@ -77,6 +77,9 @@ static int open_environment(const char *path, struct malloc_holes *holes, MDB_en
         mdb_env_close(*result);
         *result = NULL;
     }
+    if (code != 0 && holes != NULL) {
+        malloc_holes_hold(holes);
+    }
     return code;
 }
 

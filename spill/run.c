@@ -20,7 +20,7 @@ sill_status run_add_part(struct run *run, struct run_file *file, uint32_t index,
         return error_no_memory(error);
     }
     struct run_part part = {.index = index};
-    if (run->part_count > 0) {
+    if (run->part_count > 0 || run->is_tail) {
         void *copy = heap_alloc(run->heap, fence.size);
         if (copy == NULL) {
             return error_no_memory(error);
@@ -30,6 +30,28 @@ sill_status run_add_part(struct run *run, struct run_file *file, uint32_t index,
     }
     part.file = run_file_retain(file);
     run->parts[run->part_count++] = part;
+    return SILL_OK;
+}
+
+sill_status run_join(struct run *run, const struct run *tail, sill_error *error)
+{
+    if (tail->entries == 0) {
+        return SILL_OK;
+    }
+    for (size_t i = 0; i < tail->part_count; i++) {
+        const struct run_part *part = &tail->parts[i];
+        TRY(run_add_part(run, part->file, part->index, part->fence, error));
+    }
+    const bool was_empty = run->entries == 0;
+    run->time_first =
+        was_empty || tail->time_first < run->time_first ? tail->time_first : run->time_first;
+    run->time_last =
+        was_empty || tail->time_last > run->time_last ? tail->time_last : run->time_last;
+    run->group_first = was_empty ? tail->group_first : run->group_first;
+    run->group_last = tail->group_last;
+    run->entries += tail->entries;
+    run->deletes += tail->deletes;
+    run->disk_bytes += tail->disk_bytes;
     return SILL_OK;
 }
 

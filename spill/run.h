@@ -39,6 +39,7 @@ struct run {
     int64_t time_last;
     uint32_t group_first; /* Both inclusive. Its files may hold others, which do not count. */
     uint32_t group_last;
+    bool is_tail; /* It is to be joined to another, so its first part needs a fence too. */
     struct run_part *parts; /* None if the run is empty, and then nothing may read it. */
     size_t part_count;
     size_t part_capacity;
@@ -49,6 +50,8 @@ struct run *run_new(struct heap *heap, const struct run_format *format);
 /* Takes its own reference to the file, and its own copy of the fence. */
 sill_status run_add_part(struct run *run, struct run_file *file, uint32_t index, sill_bytes fence,
                          sill_error *error);
+/* Adds to `run` a tail whose entries all follow its own. After a failure it can only be freed. */
+sill_status run_join(struct run *run, const struct run *tail, sill_error *error);
 /* Narrows it to some of its groups, and lets go of the parts that have none of them. Its counts
  * become estimates. */
 void run_clip(struct run *run, uint32_t group_first, uint32_t group_last);

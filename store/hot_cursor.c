@@ -125,19 +125,21 @@ static sill_status seek_item(struct cursor *base, uint64_t item, sill_error *err
     return SILL_OK;
 }
 
-static void init_on(struct hot_cursor *cursor, const struct hot *hot, size_t start, size_t end)
+struct cursor *hot_cursor_init_part(struct hot_cursor *cursor, const struct hot *hot, size_t start,
+                                    size_t end)
 {
     static const struct cursor_calls calls = {seek, next_entry, next_record, seek_item, NULL, NULL};
     *cursor = (struct hot_cursor){.base = {.calls = &calls},
                                   .hot = hot,
                                   .entries = hot->entries + start,
                                   .count = end - start};
+    return &cursor->base;
 }
 
 struct cursor *hot_cursor_init(struct hot_cursor *cursor, const struct hot *hot, size_t span)
 {
-    init_on(cursor, hot, span > 0 ? hot->span_ends[span - 1] : 0, hot->span_ends[span]);
-    return &cursor->base;
+    return hot_cursor_init_part(cursor, hot, span > 0 ? hot->span_ends[span - 1] : 0,
+                                hot->span_ends[span]);
 }
 
 static sill_status copy_entry(struct hot_cursor *cursor, struct hot *copy)
@@ -168,7 +170,7 @@ struct hot *hot_compact(const struct hot *hot, bool keeps_deletes)
     const size_t count = hot->count - (keeps_deletes ? 0 : hot->deletes);
     struct hot *copy = hot_new(hot->arena.heap, hot->order, hot->holds_lists, hot->seed, count);
     struct hot_cursor cursor;
-    init_on(&cursor, hot, 0, hot->count);
+    hot_cursor_init_part(&cursor, hot, 0, hot->count);
     for (size_t i = 0; i < hot->count && copy != NULL; i++) {
         show_entry(&cursor, i, false);
         if ((keeps_deletes || cursor.base.record.count > 0) &&

@@ -16,6 +16,10 @@ struct hot_cursor {
 
 struct cursor *hot_cursor_init(struct hot_cursor *cursor, const struct hot *hot, size_t span);
 
+/* Over the entries from index `start` up to `end` of a table that is all in order. */
+struct cursor *hot_cursor_init_part(struct hot_cursor *cursor, const struct hot *hot, size_t start,
+                                    size_t end);
+
 /* A new table with the same entries and no garbage. NULL if there is no memory. */
 struct hot *hot_compact(const struct hot *hot, bool keeps_deletes);
 

@@ -51,6 +51,7 @@ static sill_status plan_spills(struct job *job, sill_error *error)
             TRY(add_task(job, &layer, 1, &task, error));
             task->output = layer_retain(layer);
             task->bottom = layer->bottom;
+            split_init(&task->split, layer->hot->count);
             store_charge(job->store, &layer->charge, MEMORY_WRITING, layer->charge.bytes);
         }
     }
@@ -205,6 +206,7 @@ static void free_task(const struct job *job, struct task *task)
     layer_release(task->output);
     ARRAY_FREE(&job->store->pool->work_heap, task->inputs, task->input_count);
     run_free(task->run);
+
     hot_free(task->resident);
 }
 
@@ -235,28 +237,113 @@ static void conclude(struct job *job, sill_status outcome)
     }
 }
 
+/* Under the lock, once a thread has written its share. */
+static sill_status leave(struct job *job, sill_status status, sill_error *error)
+{
+    sill_store *store = job->store;
+    job->outcome = job->outcome < 0 || status == SILL_OK ? job->outcome : status;
+    if (--job->threads > 0) {
+        store_schedule(store);
+        return status < 0 ? status : SILL_OK;
+    }
+    if (job->outcome == SILL_OK && job->tail != NULL) {
+        status = job->outcome = run_join(job->large->run, job->tail, error);
+    }
+    run_free(job->tail);
+    list_remove(&job->link);
+    store->running_jobs--;
+    store->ended_jobs++;
+    store->file_plan_credit += FILE_PLAN_CREDIT_PER_JOB;
+    pthread_cond_broadcast(&store->job_ended);
+    conclude(job, job->outcome);
+    heap_free(&store->pool->work_heap, job, sizeof *job);
+    return status < 0 ? status : SILL_OK;
+}
+
+static void offer_if_large(struct job *job)
+{
+    list_init(&job->link);
+    for (size_t i = 0; i < job->task_count && !job->merges; i++) {
+        const size_t bytes = job->tasks[i].output->charge.bytes;
+        if (bytes >= 2 * SPLIT_BYTES_MIN && 2 * bytes > job->input_bytes) {
+            job->large = &job->tasks[i];
+            list_move_last(&job->store->large_spills, &job->link);
+        }
+    }
+}
+
+/* Under the lock. Gives SILL_NOT_FOUND if there is nothing to do. */
+static sill_status start(sill_store *store, unsigned options, struct job **started,
+                         sill_error *error)
+{
+    struct job job = {.store = store, .threads = 1};
+    sill_status status = plan(&job, options, error);
+    if (status == SILL_OK && job.task_count == 0) {
+        status = SILL_NOT_FOUND;
+    } else if (status == SILL_OK) {
+        *started = heap_alloc(&store->pool->work_heap, sizeof job);
+        status = *started != NULL ? SILL_OK : error_no_memory(error);
+    }
+    if (status != SILL_OK) {
+        conclude(&job, status);
+        return status;
+    }
+    **started = job;
+    store->running_jobs++;
+    offer_if_large(*started);
+    return SILL_OK;
+}
+
 sill_status job_run(sill_store *store, unsigned options, sill_error *error)
 {
-    struct job job = {.store = store};
+    struct job *job = NULL;
     pool_take_job_slot(store->pool);
     store_lock(store);
-    sill_status status = plan(&job, options, error);
-    if (status == SILL_OK && job.task_count > 0) {
-        store->running_jobs++;
+    sill_status status = start(store, options, &job, error);
+    if (status == SILL_OK) {
         store_unlock(store);
-        status = job_write(&job, error);
+        status = job_write(job, error);
         store_lock(store);
-        store->running_jobs--;
-        store->ended_jobs++;
-        store->file_plan_credit += FILE_PLAN_CREDIT_PER_JOB;
-        pthread_cond_broadcast(&store->job_ended);
-    } else if (status == SILL_OK) {
-        status = SILL_NOT_FOUND;
+        status = leave(job, status, error);
     }
-    conclude(&job, status);
     store_unlock(store);
     pool_return_job_slot(store->pool);
-    return status == SILL_NOT_FOUND && job.task_count > 0 ? SILL_OK : status;
+    return status;
+}
+
+/* Under the lock. False if it has a helper already, or too little is left. */
+static bool join(struct job *job)
+{
+    if (job->tail_count > 0) {
+        return false;
+    }
+    const struct layer *layer = job->large->output;
+    const size_t least = layer->hot->count * SPLIT_BYTES_MIN / layer->charge.bytes + 1;
+    job->tail_count = split_take_last(&job->large->split, least);
+    job->threads += job->tail_count > 0;
+    return job->tail_count > 0;
+}
+
+sill_status job_help(sill_store *store, sill_error *error)
+{
+    pool_take_job_slot(store->pool);
+    store_lock(store);
+    const uint64_t ended = store->ended_jobs;
+    sill_status status = list_is_empty(&store->large_spills) ? SILL_NOT_FOUND : SILL_OK;
+    struct job *job =
+        status == SILL_OK ? CONTAINER_OF(store->large_spills.next, struct job, link) : NULL;
+    if (job != NULL && join(job)) {
+        store_unlock(store);
+        status = job_write_tail(job, error);
+        store_lock(store);
+        status = leave(job, status, error);
+    }
+    pool_return_job_slot(store->pool);
+    while (status == SILL_OK && store->ended_jobs == ended) {
+        pthread_cond_wait(&store->job_ended, &store->mutex);
+    }
+    store_unlock(store);
+    return status;
 }
 
 sill_status jobs_drain(sill_store *store, unsigned options, sill_error *error)

@@ -5,6 +5,7 @@
 #define STORE_JOB_H
 
 #include "store/bucket.h"
+#include "store/split.h"
 
 enum job_option {
     JOB_SPILL = 0x1,
@@ -22,6 +23,7 @@ struct task {
     bool folds;
     sill_combiner combiner;
     struct run *run;
+    struct split split;   /* Of a spill's entries. */
     struct hot *resident; /* A merge of layers that are all in memory stays there too. */
 };
 
@@ -33,12 +35,23 @@ struct job {
     size_t task_capacity;
     uint64_t input_bytes;
     size_t resident_bytes; /* Promised to its tasks. */
-    uint64_t file_bytes;
+    _Atomic uint64_t file_bytes;
     struct task *stuck; /* It failed for what its inputs hold, and would again. */
+
+    struct task *large; /* Most of a large spill. A helper may take its last entries. */
+    size_t tail_count;
+    struct run *tail;
+    struct list link;
+    unsigned threads; /* The last to leave concludes it. */
+    sill_status outcome;
 };
 
 /* Runs one job, a spill before a merge, or returns SILL_NOT_FOUND. No store may be locked. */
 sill_status job_run(sill_store *store, unsigned options, sill_error *error);
+
+/* Hastens the store's running spill: writes the end of it or, if little is left, waits for it.
+ * Returns SILL_NOT_FOUND if no large one is running. No store may be locked. */
+sill_status job_help(sill_store *store, sill_error *error);
 
 /* Runs jobs, and waits for those of other threads, until none is left. */
 sill_status jobs_drain(sill_store *store, unsigned options, sill_error *error);

@@ -6,13 +6,15 @@
 #include "store/sort.h"
 
 enum {
-    ENTRIES_BETWEEN_LOOKS = 1024
+    ENTRIES_BETWEEN_LOOKS = 256
 };
 #define CURSOR_BYTES_MAX MIB
 
 struct writing {
     struct job *job;
     struct task *task;
+    struct run *run;
+    struct split *split; /* NULL if all that the merger gives is this thread's. */
     struct run_writer *writer;
     struct read_budget budget;
     struct merger merger;
@@ -69,12 +71,19 @@ static sill_status write_run(struct writing *writing, uint64_t expected_bytes, s
 {
     struct merger *merger = &writing->merger;
     const struct task *task = writing->task;
-    TRY(run_writer_begin(writing->writer, task->run, task->block_bytes, expected_bytes, error));
+    TRY(run_writer_begin(writing->writer, writing->run, task->block_bytes, expected_bytes, error));
     const struct bound start = bound_beside_group(0, false);
     TRY(merger_seek(merger, &start, error));
-    for (size_t count = 0; merger->valid; count++) {
-        if (count % ENTRIES_BETWEEN_LOOKS == 0 && is_needless(writing)) {
-            return SILL_NOT_FOUND;
+    for (size_t left = 0; merger->valid; left--) {
+        if (left == 0) {
+            if (is_needless(writing)) {
+                return SILL_NOT_FOUND;
+            }
+            left = writing->split != NULL ? split_take_next(writing->split, ENTRIES_BETWEEN_LOOKS)
+                                          : ENTRIES_BETWEEN_LOOKS;
+            if (left == 0) {
+                break;
+            }
         }
         if (merger_address(merger)->time >= task->horizon) {
             TRY(write_entry(writing, error));
@@ -84,12 +93,13 @@ static sill_status write_run(struct writing *writing, uint64_t expected_bytes, s
     return run_writer_end(writing->writer, error);
 }
 
-static sill_status write_spill(struct writing *writing, sill_error *error)
+static sill_status write_spill(struct writing *writing, size_t first_entry, sill_error *error)
 {
     struct hot *hot = writing->task->inputs[0]->hot;
     TRY(hot_sort_frozen(hot, error));
     struct hot_cursor cursor;
-    TRY(merger_add(&writing->merger, hot_cursor_init(&cursor, hot, 0), error));
+    TRY(merger_add(&writing->merger, hot_cursor_init_part(&cursor, hot, first_entry, hot->count),
+                   error));
     return write_run(writing, hot->arena.bytes / 2, error);
 }
 
@@ -120,31 +130,73 @@ static sill_status write_merge(struct writing *writing, sill_error *error)
     return status;
 }
 
-sill_status job_write(struct job *job, sill_error *error)
+static sill_status begin_writing(struct writing *writing, struct job *job, sill_error *error)
 {
     struct heap *heap = &job->store->pool->work_heap;
-    struct writing writing = {.job = job,
-                              .writer = run_writer_new(&job->store->files),
-                              .budget = {.heap = heap, .allowed_bytes = CURSOR_BYTES_MAX},
-                              .fold = {.value = buffer_on(heap)}};
-    merger_init(&writing.merger, &writing.budget);
-    sill_status status = writing.writer != NULL ? SILL_OK : error_no_memory(error);
-    if (status == SILL_OK && job->merges && disk_is_capped(job->store->pool)) {
-        run_writer_set_guard(writing.writer, disk_cap_guard_merge, job->store);
+    *writing = (struct writing){.job = job,
+                                .writer = run_writer_new(&job->store->files),
+                                .budget = {.heap = heap, .allowed_bytes = CURSOR_BYTES_MAX},
+                                .fold = {.value = buffer_on(heap)}};
+    merger_init(&writing->merger, &writing->budget);
+    if (writing->writer == NULL) {
+        return error_no_memory(error);
     }
+    if (job->merges && disk_is_capped(job->store->pool)) {
+        run_writer_set_guard(writing->writer, disk_cap_guard_merge, job->store);
+    }
+    return SILL_OK;
+}
+
+static void begin_task(struct writing *writing, struct task *task, struct run *run,
+                       struct split *split)
+{
+    writing->task = task;
+    writing->run = run;
+    writing->split = split;
+    merger_reset(&writing->merger, run->format.order, false);
+}
+
+static sill_status end_writing(struct writing *writing, sill_status status, sill_error *error)
+{
+    uint64_t file_bytes = 0;
+    if (status == SILL_OK) {
+        status = run_writer_finish(writing->writer, &file_bytes, error);
+    }
+    writing->job->file_bytes += file_bytes;
+    run_writer_free(writing->writer);
+    merger_free(&writing->merger);
+    buffer_free(&writing->fold.value);
+    return status;
+}
+
+sill_status job_write(struct job *job, sill_error *error)
+{
+    struct writing writing;
+    sill_status status = begin_writing(&writing, job, error);
     for (size_t i = 0; i < job->task_count && status == SILL_OK; i++) {
-        writing.task = &job->tasks[i];
-        merger_reset(&writing.merger, writing.task->run->format.order, false);
-        status = job->merges ? write_merge(&writing, error) : write_spill(&writing, error);
+        struct task *task = &job->tasks[i];
+        begin_task(&writing, task, task->run, job->merges ? NULL : &task->split);
+        status = job->merges ? write_merge(&writing, error) : write_spill(&writing, 0, error);
         if (status == SILL_INVALID || status == SILL_LIMIT || status == SILL_CORRUPT) {
-            job->stuck = writing.task;
+            job->stuck = task;
         }
     }
-    if (status == SILL_OK) {
-        status = run_writer_finish(writing.writer, &job->file_bytes, error);
+    return end_writing(&writing, status, error);
+}
+
+sill_status job_write_tail(struct job *job, sill_error *error)
+{
+    struct task *task = job->large;
+    job->tail = run_new(job->store->heap, &task->run->format);
+    if (job->tail == NULL) {
+        return error_no_memory(error);
     }
-    run_writer_free(writing.writer);
-    merger_free(&writing.merger);
-    buffer_free(&writing.fold.value);
-    return status;
+    job->tail->is_tail = true;
+    struct writing writing;
+    sill_status status = begin_writing(&writing, job, error);
+    if (status == SILL_OK) {
+        begin_task(&writing, task, job->tail, NULL);
+        status = write_spill(&writing, task->output->hot->count - job->tail_count, error);
+    }
+    return end_writing(&writing, status, error);
 }

@@ -6,5 +6,7 @@
 
 /* Returns SILL_NOT_FOUND if it gave up, because the store is closing or a bucket has gone. */
 sill_status job_write(struct job *job, sill_error *error);
+/* The same for the entries that a helper has taken. */
+sill_status job_write_tail(struct job *job, sill_error *error);
 
 #endif

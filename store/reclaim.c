@@ -68,6 +68,9 @@ static sill_status freeze_coldest(sill_store *store, sill_error *error)
 static sill_status reclaim_from(sill_store *victim, enum memory_kind kind, size_t bytes,
                                 sill_error *error)
 {
+    if (kind == MEMORY_WRITING) {
+        return job_help(victim, error);
+    }
     if (kind == MEMORY_FROZEN) {
         const sill_status status = job_run(victim, JOB_SPILL | JOB_RETRY, error);
         return status < 0 ? status : SILL_OK;
@@ -101,7 +104,7 @@ static sill_status reclaim_kind(sill_store *store, enum memory_kind kind, size_t
     const bool own = member == &store->member;
     const sill_status status = reclaim_from(member->store, kind, bytes, own ? error : NULL);
     pool_end_visit(store->pool, member);
-    return own ? status : SILL_OK;
+    return own || status >= 0 ? status : SILL_OK;
 }
 
 /* Where something else fills the budget, such as the list of a million buckets, writes still get
@@ -122,8 +125,13 @@ static sill_status reclaim_step(sill_store *store, size_t bytes, bool *stalled, 
     if (status != SILL_NOT_FOUND) {
         return status;
     }
-    status = reclaim_kind(store, MEMORY_FROZEN, bytes, error);
     const bool spilling = pool->bytes[MEMORY_WRITING] > 0;
+    if (pool->bytes[MEMORY_FROZEN] == 0 &&
+        pool->bytes[MEMORY_ACTIVE] >= least_spill_bytes(pool) * (spilling ? 2 : 1)) {
+        status = reclaim_kind(store, MEMORY_ACTIVE, bytes, error);
+    }
+    status = status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_WRITING, bytes, error) : status;
+    status = status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_FROZEN, bytes, error) : status;
     if (status == SILL_NOT_FOUND &&
         pool->bytes[MEMORY_ACTIVE] >= least_spill_bytes(pool) * (spilling ? 2 : 1)) {
         status = reclaim_kind(store, MEMORY_ACTIVE, bytes, error);

@@ -121,6 +121,7 @@ static sill_store *store_new(sill_pool *pool, const char *directory, uint32_t fl
     list_init(&store->disk_layers);
     list_init(&store->active_buckets);
     list_init(&store->changed_buckets);
+    list_init(&store->large_spills);
     list_init(&store->views);
     list_init(&store->exports);
     list_init(&store->checkpoints);

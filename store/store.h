@@ -59,6 +59,7 @@ struct sill_store {
     struct charge reader_charge;
     bool released_runs; /* Since the lock was taken, so files may have died. */
     unsigned running_jobs;
+    struct list large_spills; /* The running jobs that a helper could share, oldest first. */
     uint64_t ended_jobs;
     bool merge_failed; /* Merges pause until a spill succeeds, or the host asks for them. */
 
