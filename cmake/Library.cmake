@@ -11,7 +11,9 @@ set_target_properties(sill_objects PROPERTIES C_VISIBILITY_PRESET hidden
 # The files are small, and hot paths cross several, so they are optimised together.
 set(prelink_options "")
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT SILL_SANITIZE AND CMAKE_BUILD_TYPE MATCHES "^Rel")
-    target_compile_options(sill_objects PRIVATE -flto -fno-semantic-interposition)
+    # Joining neighbouring fields into vectors makes loads wait for the stores just before them.
+    target_compile_options(sill_objects PRIVATE -flto -fno-semantic-interposition
+                                                -fno-tree-slp-vectorize)
     set(prelink_options -flto -flto-partition=one -flinker-output=nolto-rel -fPIC)
 endif()
 

@@ -1,31 +1,24 @@
 /* Reads several layers as one, entry by entry, in either direction.
  *
  * Cursors are added oldest first. At each entry the merger gives the records that count: those from
- * the newest layer that resets the entry onward, oldest first. A tournament tree finds the entry,
- * and remembers whether its winner met an equal, so that only then are the others looked for. */
+ * the newest layer that resets the entry onward, oldest first. */
 #ifndef SPILL_MERGER_H
 #define SPILL_MERGER_H
 
-#include "spill/cursor.h"
+#include "spill/lineup.h"
 
 struct merger {
     struct read_budget *budget;
-    enum order order;
-    bool backward;
     struct cursor **cursors;
     size_t count;
     size_t capacity;
 
-    void *memory; /* For the two arrays below. */
-    size_t memory_leaves;
-    size_t leaves;         /* A power of two. */
-    struct match *matches; /* Node 1 is the root; the children of n are 2n and 2n + 1. */
-    uint32_t *tied;        /* The cursors at the current entry, oldest first. */
-    size_t tied_count;
-    int64_t time_center; /* For ranks. */
+    struct lineup lineup;
 
     /* The current entry. */
     bool valid;
+    const uint32_t *tied; /* The cursors that are at it, oldest first. */
+    size_t tied_count;
     bool resets;       /* It hides what layers older than all of these say. */
     size_t first_live; /* In `tied`: the first cursor with items that count. */
     size_t reading;    /* In `tied`: the cursor of the last record given. */

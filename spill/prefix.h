@@ -14,12 +14,21 @@ enum {
     ABBREVIATION_SIZE = 4
 };
 
+/* The bytes of that string before the key. */
+static inline size_t address_head_size(enum order order)
+{
+    return order == KEY_MAJOR ? 2 : 10;
+}
+
 /* The eight bytes of that string from `offset`. */
 ALWAYS_INLINE uint64_t address_word(enum order order, const sill_address *address, size_t offset)
 {
-    const size_t head_size = order == KEY_MAJOR ? 2 : 10;
+    const size_t head_size = address_head_size(order);
     if (offset >= head_size) {
         return bytes_word(address->key, offset - head_size);
+    }
+    if (order == KEY_MAJOR && offset == 0) {
+        return (uint64_t)address->group << 48 | bytes_word(address->key, 0) >> 16;
     }
     const uint128 time = order == TIME_MAJOR ? time_word(address->time) : 0;
     const uint128 head = (uint128)address->group << 112 | time << 48;

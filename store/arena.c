@@ -17,8 +17,10 @@ size_t arena_chunk_size_max(const struct arena *arena)
 bool arena_alloc_in_new_chunk(struct arena *arena, size_t size, uint32_t *reference)
 {
     /* Chunks grow with the arena, so that thousands of small buckets waste little. */
-    const size_t usual_size = size_clamp(power_of_two_below(arena->bytes / 2), CHUNK_SIZE_MIN,
-                                         arena_chunk_size_max(arena));
+    const size_t step =
+        size_max(arena->bytes / 2, size_min(arena->expected_bytes / 4, 8 * arena->bytes));
+    const size_t usual_size =
+        size_clamp(power_of_two_below(step), CHUNK_SIZE_MIN, arena_chunk_size_max(arena));
     const bool alone = size > usual_size / 2;
     const size_t chunk_size = alone ? size : usual_size;
     if (arena->chunk_count == ARENA_CHUNKS_MAX ||

@@ -25,7 +25,8 @@ struct arena {
     size_t chunk_count;
     size_t chunk_capacity;
     size_t bytes;
-    uint32_t next; /* In the chunk that is being filled. */
+    size_t expected_bytes; /* It grows in larger steps up to this. */
+    uint32_t next;         /* In the chunk that is being filled. */
     size_t room;
 };
 

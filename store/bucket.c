@@ -169,6 +169,7 @@ sill_status bucket_activate(sill_store *store, struct contents *contents, struct
     if (bucket->active == NULL) {
         return error_no_memory(error);
     }
+    bucket->active->arena.expected_bytes = contents->frozen_bytes;
     bucket->contents = contents;
     list_move_last(&store->active_buckets, &bucket->active_link);
     return SILL_OK;
@@ -196,6 +197,7 @@ sill_status bucket_freeze(sill_store *store, struct bucket *bucket, sill_error *
         layer->hot = bucket->active;
         layer->bottom = bucket->layer_count == 1;
         contents->frozen_count = layer->hot->count;
+        contents->frozen_bytes = layer->hot->arena.bytes;
         const bool first_to_wait = store->member.bytes[MEMORY_FROZEN] == 0;
         layer_update(layer);
         if (first_to_wait) {

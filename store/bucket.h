@@ -42,7 +42,8 @@ struct contents {
     int64_t highest_horizon;
     struct blob *horizons; /* Shares, until the horizon has passed them all. */
     int64_t time_hint;
-    size_t frozen_count;   /* The entries of the last table that was frozen: a guess at the next. */
+    size_t frozen_count; /* Of the last table that was frozen: a guess at the next. */
+    size_t frozen_bytes;
     struct blob *metadata; /* Shares. */
 };
 

@@ -1,15 +1,18 @@
-/* A radix sort on the bytes that differ. One pass finds the lowest and highest value of each byte
- * in a window of the addresses. A second reads the first bytes that vary as one mixed-radix number
- * of 32 bits, so a shared prefix costs nothing and nine decimal digits fit. Entries with equal
- * numbers are then sorted in the same way among themselves. */
+/* A radix sort on the bytes that differ. One pass over the entries copies eight bytes of each
+ * address. Those are read as one mixed-radix number, in which each byte has as many values as
+ * occur, so a byte that never changes costs nothing and a hexadecimal digit four bits. Entries with
+ * equal numbers are then sorted in the same way among themselves. */
 #include "store/sort.h"
 
+#include "spill/prefix.h"
+
 enum {
-    WINDOW_SIZE = 32,
+    WORD_SIZE = 8,
     FEW_ENTRIES = 20,
-    DEPTH_MAX = 12,
+    DEPTH_MAX = 16,
     DIGIT_BITS_MAX = 11,
-    PREFETCH_DISTANCE = 12,
+    SPARE_BITS = 4, /* Beyond those that count the entries, so that few numbers are equal. */
+    PREFETCH_DISTANCE = 16,
     SPAN_RATIO = 8,
     SPAN_SIZE_MIN = 16,
 };
@@ -20,8 +23,8 @@ struct sorter {
     uint64_t *scratch;
 };
 
-/* Which part of the addresses a window shows: what comes before the key and then the key, or, once
- * the keys are all the same, the time and then the field. */
+/* Where the words come from: the string of spill/prefix.h or, once the keys are all the same, the
+ * time and then the field. */
 struct stage {
     bool past_key;
     size_t offset;
@@ -29,8 +32,7 @@ struct stage {
 };
 
 struct spread {
-    uint8_t lowest[WINDOW_SIZE];
-    uint8_t highest[WINDOW_SIZE];
+    uint64_t varying_bits;
     size_t shortest; /* Of the keys, or the fields. */
     size_t longest;
 };
@@ -75,101 +77,98 @@ static void merge_sort(const struct sorter *sorter, uint64_t *items, size_t coun
     }
 }
 
-/* How many bytes of the key or the field a window has room for. */
-static size_t window_text_size(const struct sorter *sorter, const struct stage *stage)
+static inline uint64_t word_past_key(const sill_address *address, size_t offset)
 {
-    return WINDOW_SIZE - (!stage->past_key && sorter->hot->order == TIME_MAJOR ? 16 : 8);
-}
-
-/* Returns the size of the key or the field. */
-static inline size_t fill_window(const struct sorter *sorter, const uint64_t *items, size_t index,
-                                 size_t count, const struct stage *stage,
-                                 uint8_t window[WINDOW_SIZE])
-{
-    if (index + PREFETCH_DISTANCE < count) {
-        entry_prefetch(hot_entry(sorter->hot, (uint32_t)items[index + PREFETCH_DISTANCE]));
+    if (offset >= WORD_SIZE) {
+        return bytes_word(address->field, offset - WORD_SIZE);
     }
-    const sill_address address = address_of(sorter, items[index]);
-    const sill_bytes text = stage->past_key ? address.field : address.key;
-    const bool time_second = window_text_size(sorter, stage) == WINDOW_SIZE - 16;
-    const size_t offset = stage->offset + (time_second ? 0 : 8);
-    store_be64(window, stage->past_key ? time_word(address.time) : address.group);
-    store_be64(window + 8, time_second ? time_word(address.time) : bytes_word(text, stage->offset));
-    store_be64(window + 16, bytes_word(text, offset));
-    store_be64(window + 24, bytes_word(text, offset + 8));
-    return text.size;
+    const uint128 start = (uint128)time_word(address->time) << 64 | bytes_word(address->field, 0);
+    return (uint64_t)(start << (8 * offset) >> 64);
 }
 
-static struct spread measure(const struct sorter *sorter, const uint64_t *items, size_t count,
-                             const struct stage *stage)
+/* Fills the scratch with a word for each item. */
+static struct spread copy_words(const struct sorter *sorter, const uint64_t *items, size_t count,
+                                struct stage stage)
 {
+    const enum order order = sorter->hot->order;
+    uint64_t *words = sorter->scratch;
     struct spread spread = {.shortest = SIZE_MAX};
-    memset(spread.lowest, UINT8_MAX, WINDOW_SIZE);
     for (size_t i = 0; i < count; i++) {
-        uint8_t window[WINDOW_SIZE];
-        const size_t size = fill_window(sorter, items, i, count, stage, window);
-        for (size_t at = 0; at < WINDOW_SIZE; at++) {
-            spread.lowest[at] = window[at] < spread.lowest[at] ? window[at] : spread.lowest[at];
-            spread.highest[at] = window[at] > spread.highest[at] ? window[at] : spread.highest[at];
+        if (i + PREFETCH_DISTANCE < count) {
+            entry_prefetch(hot_entry(sorter->hot, (uint32_t)items[i + PREFETCH_DISTANCE]));
         }
+        const sill_address address = address_of(sorter, items[i]);
+        const size_t size = stage.past_key ? address.field.size : address.key.size;
+        words[i] = stage.past_key ? word_past_key(&address, stage.offset)
+                                  : address_word(order, &address, stage.offset);
+        spread.varying_bits |= words[i] ^ words[0];
         spread.shortest = size_min(spread.shortest, size);
         spread.longest = size_max(spread.longest, size);
     }
     return spread;
 }
 
-/* Moves the stage on until some byte varies. False if only lengths do. */
-static bool find_spread(const struct sorter *sorter, const uint64_t *items, size_t count,
-                        struct stage *stage, struct spread *spread)
+/* Moves the stage on until the words vary, and gives those bits: none if only lengths do. */
+static uint64_t find_varying_words(const struct sorter *sorter, const uint64_t *items, size_t count,
+                                   struct stage *stage)
 {
     for (;;) {
-        *spread = measure(sorter, items, count, stage);
-        if (memcmp(spread->lowest, spread->highest, WINDOW_SIZE) != 0) {
-            return true;
+        const struct spread spread = copy_words(sorter, items, count, *stage);
+        if (spread.varying_bits != 0) {
+            return spread.varying_bits;
         }
-        stage->offset += window_text_size(sorter, stage);
-        if (stage->offset < spread->shortest) {
+        stage->offset += WORD_SIZE;
+        const size_t head_size =
+            stage->past_key ? WORD_SIZE : address_head_size(sorter->hot->order);
+        if (stage->offset < head_size + spread.shortest) {
             continue;
         }
-        if (stage->past_key || spread->shortest != spread->longest) {
-            return false;
+        if (stage->past_key || spread.shortest != spread.longest) {
+            return 0;
         }
         *stage = (struct stage){.past_key = true, .depth = stage->depth};
     }
 }
 
-/* Gives each item its number, and returns how many bits those take. */
-static unsigned number_items(const struct sorter *sorter, uint64_t *items, size_t count,
-                             const struct stage *stage, const struct spread *spread)
+/* Numbers the values that one byte of the words takes, and says how many there are. */
+static uint32_t rank_byte(const uint64_t *words, size_t count, unsigned shift, uint8_t ranks[256])
 {
-    uint8_t places[WINDOW_SIZE];
-    uint32_t weights[WINDOW_SIZE];
-    uint32_t lowest = 0;
-    size_t digits = 0;
+    memset(ranks, 0, 256);
+    for (size_t i = 0; i < count; i++) {
+        ranks[(uint8_t)(words[i] >> shift)] = 1;
+    }
+    uint32_t radix = 0;
+    for (size_t value = 0; value < 256; value++) {
+        const uint8_t occurs = ranks[value];
+        ranks[value] = (uint8_t)radix;
+        radix += occurs;
+    }
+    return radix;
+}
+
+/* Gives each item its number, moves the stage past the bytes that went into it, and returns how
+ * many bits the numbers take. */
+static unsigned number_items(const struct sorter *sorter, uint64_t *items, size_t count,
+                             uint64_t varying_bits, struct stage *stage)
+{
+    const uint64_t *words = sorter->scratch;
     uint64_t range = 1;
-    for (size_t at = 0; at < WINDOW_SIZE; at++) {
-        const uint32_t radix = spread->highest[at] - spread->lowest[at] + 1U;
+    for (unsigned shift = 64; shift > 0 && range >> SPARE_BITS < count; stage->offset++) {
+        shift -= 8;
+        if ((uint8_t)(varying_bits >> shift) == 0) {
+            continue;
+        }
+        uint8_t ranks[256];
+        const uint64_t radix = rank_byte(words, count, shift, ranks);
         if (range * radix > (uint64_t)1 << 32) {
             break;
         }
-        if (radix > 1) {
-            for (size_t digit = 0; digit < digits; digit++) {
-                weights[digit] *= radix;
-            }
-            lowest = lowest * radix + spread->lowest[at];
-            range *= radix;
-            places[digits] = (uint8_t)at;
-            weights[digits++] = 1;
+        const uint64_t weight = range > 1 ? radix : 0; /* At first, clear what a caller left. */
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t number = (items[i] >> 32) * weight + ranks[(uint8_t)(words[i] >> shift)];
+            items[i] = number << 32 | (uint32_t)items[i];
         }
-    }
-    for (size_t i = 0; i < count; i++) {
-        uint8_t window[WINDOW_SIZE];
-        fill_window(sorter, items, i, count, stage, window);
-        uint32_t number = 0 - lowest;
-        for (size_t digit = 0; digit < digits; digit++) {
-            number += weights[digit] * window[places[digit]];
-        }
-        items[i] = (uint64_t)number << 32 | (uint32_t)items[i];
+        range *= radix;
     }
     return 64 - (unsigned)__builtin_clzll((range - 1) | 1);
 }
@@ -207,13 +206,14 @@ static void radix_sort(const struct sorter *sorter, uint64_t *items, size_t coun
 static void sort_items(const struct sorter *sorter, uint64_t *items, size_t count,
                        struct stage stage)
 {
-    struct spread spread;
-    if (count <= FEW_ENTRIES || stage.depth++ == DEPTH_MAX ||
-        !find_spread(sorter, items, count, &stage, &spread)) {
+    const bool is_worth_it = count > FEW_ENTRIES && stage.depth++ < DEPTH_MAX;
+    const uint64_t varying_bits =
+        is_worth_it ? find_varying_words(sorter, items, count, &stage) : 0;
+    if (varying_bits == 0) {
         merge_sort(sorter, items, count);
         return;
     }
-    radix_sort(sorter, items, count, number_items(sorter, items, count, &stage, &spread));
+    radix_sort(sorter, items, count, number_items(sorter, items, count, varying_bits, &stage));
     for (size_t start = 0, end = 0; start < count; start = end) {
         for (end = start + 1; end < count && items[end] >> 32 == items[start] >> 32; end++) {
         }
