@@ -1,15 +1,20 @@
 #include "spill/stretch.h"
 
+#include <sched.h>
+
 #include "spill/block.h"
 
-/* Waking a thread costs about as much as decoding a block, so it is done for several stretches. */
+/* Waking a thread costs about as much as decoding a block. So it is done for several stretches, and
+ * a thread that expects to be needed within some microseconds yields rather than sleeps. */
 enum {
-    STRETCHES_PER_WAKE = 6
+    STRETCHES_PER_WAKE = 6,
+    STRETCHES_PER_TURN = 32,
+    YIELDS_MAX = 200
 };
 
 void stretch_queue_init(struct stretch_queue *queue, void (*wake_worker)(void *), void *context)
 {
-    *queue = (struct stretch_queue){.mutex = PTHREAD_MUTEX_INITIALIZER,
+    *queue = (struct stretch_queue){.mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                     .decoded = PTHREAD_COND_INITIALIZER,
                                     .wake_worker = wake_worker,
                                     .context = context};
@@ -47,11 +52,26 @@ static void take(struct stretch_queue *queue, struct stretch *stretch)
     queue->waiting_count--;
 }
 
-void stretch_queue_serve(struct stretch_queue *queue)
+/* Under the queue's mutex. NULL if none has come after a while. */
+static struct stretch *await_stretch(struct stretch_queue *queue)
+{
+    if (queue->waiting_count == 0) {
+        pthread_mutex_unlock(&queue->mutex);
+        for (int i = 0; i < YIELDS_MAX && queue->waiting_count == 0; i++) {
+            (void)sched_yield();
+        }
+        pthread_mutex_lock(&queue->mutex);
+    }
+    return queue->waiting_count > 0 ? CONTAINER_OF(queue->waiting.next, struct stretch, link)
+                                    : NULL;
+}
+
+bool stretch_queue_serve(struct stretch_queue *queue)
 {
     pthread_mutex_lock(&queue->mutex);
-    while (queue->waiting_count > 0) {
-        struct stretch *stretch = CONTAINER_OF(queue->waiting.next, struct stretch, link);
+    queue->servers++;
+    int left = STRETCHES_PER_TURN;
+    for (struct stretch *stretch; left > 0 && (stretch = await_stretch(queue)) != NULL; left--) {
         take(queue, stretch);
         stretch->state = STRETCH_DECODING;
         pthread_mutex_unlock(&queue->mutex);
@@ -60,7 +80,9 @@ void stretch_queue_serve(struct stretch_queue *queue)
         stretch->state = STRETCH_IDLE;
         pthread_cond_broadcast(&queue->decoded);
     }
+    queue->servers--;
     pthread_mutex_unlock(&queue->mutex);
+    return left == 0;
 }
 
 void stretch_submit(struct stretch_queue *queue, struct stretch *stretch)
@@ -69,7 +91,7 @@ void stretch_submit(struct stretch_queue *queue, struct stretch *stretch)
     pthread_mutex_lock(&queue->mutex);
     stretch->state = STRETCH_WAITING;
     list_move_last(&queue->waiting, &stretch->link);
-    const bool wakes = ++queue->waiting_count % STRETCHES_PER_WAKE == 0;
+    const bool wakes = ++queue->waiting_count % STRETCHES_PER_WAKE == 0 && queue->servers == 0;
     pthread_mutex_unlock(&queue->mutex);
     if (wakes) {
         queue->wake_worker(queue->context);
@@ -79,6 +101,9 @@ void stretch_submit(struct stretch_queue *queue, struct stretch *stretch)
 /* Returns whether it is still to be decoded. */
 static bool take_back(struct stretch_queue *queue, struct stretch *stretch)
 {
+    for (int i = 0; i < YIELDS_MAX && stretch->state == STRETCH_DECODING; i++) {
+        (void)sched_yield();
+    }
     pthread_mutex_lock(&queue->mutex);
     while (stretch->state == STRETCH_DECODING) {
         pthread_cond_wait(&queue->decoded, &queue->mutex);

@@ -13,18 +13,21 @@ struct stretch_queue {
     pthread_mutex_t mutex;
     pthread_cond_t decoded;
     struct list waiting;
-    size_t waiting_count;
+    atomic_size_t waiting_count;
+    unsigned servers;
     void (*wake_worker)(void *context);
     void *context;
 };
 
+enum stretch_state {
+    STRETCH_IDLE,
+    STRETCH_WAITING,
+    STRETCH_DECODING
+};
+
 struct stretch {
     struct list link;
-    enum {
-        STRETCH_IDLE,
-        STRETCH_WAITING,
-        STRETCH_DECODING
-    } state; /* Under the queue's mutex. */
+    _Atomic enum stretch_state state; /* Changed under the queue's mutex. */
 
     struct run_file *file;
     uint64_t file_offset;
@@ -35,8 +38,8 @@ struct stretch {
 
 void stretch_queue_init(struct stretch_queue *queue, void (*wake_worker)(void *), void *context);
 void stretch_queue_destroy(struct stretch_queue *queue);
-/* Decodes stretches until none is waiting. */
-void stretch_queue_serve(struct stretch_queue *queue);
+/* Decodes stretches for a short while. Returns whether more are likely to come. */
+bool stretch_queue_serve(struct stretch_queue *queue);
 
 /* The stretch is the queue's until it is collected or cancelled. */
 void stretch_submit(struct stretch_queue *queue, struct stretch *stretch);

@@ -1,5 +1,6 @@
-/* Running ops. A batch is taken in rounds, each in three passes: hash the addresses and prefetch
- * their lines, prefetch the entries that the lines name, then run the ops on warm memory. */
+/* Running ops. A batch is taken in rounds. A first pass hashes the addresses and prefetches their
+ * lines. The second runs the ops, and some way ahead of each prefetches the entries that the lines
+ * name, and then the ends of their lists. */
 #include "base/options.h"
 #include "store/disk_cap.h"
 #include "store/floor.h"
@@ -8,7 +9,9 @@
 #include "store/upkeep.h"
 
 enum {
-    ROUND_OPS_MAX = 64
+    ROUND_OPS_MAX = 64,
+    ENTRY_DISTANCE = 16,
+    LIST_END_DISTANCE = 8
 };
 #define ROUND_BYTES_MAX (64 * KIB) /* The budget is looked at between rounds. */
 #define GROWTH_BYTES_IGNORED (64 * KIB)
@@ -27,6 +30,7 @@ struct round {
     struct step {
         uint64_t hash;
         struct bucket *bucket;
+        struct entry *guess;
     } steps[ROUND_OPS_MAX];
     struct bucket *written[ROUND_OPS_MAX];
 };
@@ -141,7 +145,8 @@ static inline sill_status plan(struct round *round, const sill_op *ops, size_t c
         }
         bytes += op->address.key.size + op->address.field.size + op->value.size;
         const struct step step = {address_hash(&op->address, seed),
-                                  contents_find_bucket(contents, op->address.time)};
+                                  contents_find_bucket(contents, op->address.time), NULL};
+        prefetch_range(op->value.data, size_min(op->value.size, 2 * (size_t)CACHE_LINE_BYTES));
         round->steps[round->count] = step;
         const struct hot *active = step.bucket != NULL ? step.bucket->active : NULL;
         if (active != NULL) {
@@ -154,22 +159,22 @@ static inline sill_status plan(struct round *round, const sill_op *ops, size_t c
     return SILL_OK;
 }
 
-static inline void prefetch_entries(const struct round *round)
+ALWAYS_INLINE void prefetch_entry(struct round *round, size_t index)
 {
-    struct entry *guesses[ROUND_OPS_MAX];
-    for (size_t i = 0; i < round->count; i++) {
-        const struct step *step = &round->steps[i];
-        const struct hot *active = step->bucket != NULL ? step->bucket->active : NULL;
-        guesses[i] = active != NULL ? hot_guess(active, step->hash) : NULL;
-        if (guesses[i] != NULL) {
-            entry_prefetch(guesses[i]);
+    struct step *step = &round->steps[index];
+    if (step->bucket != NULL && step->bucket->active != NULL) {
+        step->guess = hot_guess(step->bucket->active, step->hash);
+        if (step->guess != NULL) {
+            entry_prefetch(step->guess);
         }
     }
-    for (size_t i = 0; round->table->contents.schema->rule == SILL_RULE_APPEND && i < round->count;
-         i++) {
-        if (guesses[i] != NULL) {
-            hot_prefetch_list_end(round->steps[i].bucket->active, guesses[i]);
-        }
+}
+
+ALWAYS_INLINE void prefetch_list_end(const struct round *round, const sill_op *ops, size_t index)
+{
+    const struct step *step = &round->steps[index];
+    if (ops[index].kind == SILL_OP_APPEND && step->guess != NULL) {
+        hot_prefetch_list_end(step->bucket->active, step->guess, ops[index].value.size);
     }
 }
 
@@ -268,11 +273,17 @@ static inline sill_status run_op(struct round *round, sill_op *op, struct step *
 /* Runs what was planned. Leaves in `count` how many ops happened. */
 static inline sill_status run(struct round *round, sill_op *ops, sill_error *error)
 {
-    if (round->count > 1) {
-        prefetch_entries(round);
+    for (size_t i = 1; i < size_min(round->count, ENTRY_DISTANCE); i++) {
+        prefetch_entry(round, i);
     }
     sill_status status = SILL_OK;
     for (size_t i = 0; i < round->count; i++) {
+        if (i + ENTRY_DISTANCE < round->count) {
+            prefetch_entry(round, i + ENTRY_DISTANCE);
+        }
+        if (i + LIST_END_DISTANCE < round->count) {
+            prefetch_list_end(round, ops, i + LIST_END_DISTANCE);
+        }
         ops[i].status = run_op(round, &ops[i], &round->steps[i], error);
         if (UNLIKELY(ops[i].status < 0)) {
             status = ops[i].status;

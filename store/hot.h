@@ -125,16 +125,19 @@ static inline struct entry *hot_guess(const struct hot *hot, uint64_t hash)
     return slots != 0 ? hot_entry(hot, line->references[__builtin_ctz(slots)]) : NULL;
 }
 
-/* Where the next item would go. */
-static inline void hot_prefetch_list_end(const struct hot *hot, struct entry *entry)
+/* Where the next item would go or, if it does not fit, the header that would link a new chunk. */
+static inline void hot_prefetch_list_end(const struct hot *hot, struct entry *entry,
+                                         size_t item_size)
 {
     if ((entry->shape & RECORD_HAS_ITEMS) != 0) {
         const struct list_ends *ends = entry_place(entry);
-        struct list_chunk *chunk = arena_at(&hot->arena, ends->last);
-        prefetch(chunk);
-        prefetch_range(
-            list_chunk_items(chunk) + ends->last_size,
-            size_min(ends->last_capacity - ends->last_size, 2 * (size_t)CACHE_LINE_BYTES));
+        const uint8_t *chunk = arena_at(&hot->arena, ends->last);
+        const bool fits = item_size < ends->last_capacity - ends->last_size;
+        const uint8_t *start = chunk + (fits ? sizeof(struct list_chunk) + ends->last_size : 0);
+        const size_t size = fits ? size_min(item_size, 2 * (size_t)CACHE_LINE_BYTES) : 0;
+        prefetch(start);
+        prefetch(start + size / 2);
+        prefetch(start + size);
     }
 }
 

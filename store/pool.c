@@ -49,7 +49,9 @@ static void *work(void *argument)
         } else if (pool->stretches_wait) {
             pool->stretches_wait = false;
             pthread_mutex_unlock(&pool->mutex);
-            stretch_queue_serve(&pool->stretches);
+            if (stretch_queue_serve(&pool->stretches)) {
+                pool->stretches_wait = true;
+            }
         } else {
             pthread_cond_wait(&pool->work_queued, &pool->mutex);
             continue;

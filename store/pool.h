@@ -53,7 +53,7 @@ struct sill_pool {
     struct list queue;
     size_t references;
     unsigned free_job_slots;
-    bool stretches_wait;
+    atomic_bool stretches_wait;
     bool stopping;
     unsigned worker_count;
     pthread_t workers[SILL_WORKERS_MAX];
