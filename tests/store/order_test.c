@@ -1,0 +1,187 @@
+/* Sorting and merging take short cuts through the first bytes that differ. So these scan many runs
+ * of addresses that differ early, late, or only in their lengths, times or fields. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "store/fixture.h"
+
+enum {
+    ENTRIES = 6000,
+    RUNS = 37,
+    GROUPS = 3,
+    TEXT_SIZE_MAX = 160
+};
+
+enum shape {
+    SHORT_OF_ANY_BYTE,
+    DECIMAL_AFTER_A_PREFIX,
+    PAST_ANY_PREFIX_THAT_IS_KEPT,
+    ZEROS_OF_MANY_LENGTHS,
+    CLUSTERS,
+    FEW_KEYS_MANY_TIMES,
+    FEW_KEYS_MANY_FIELDS,
+    SHAPES
+};
+
+struct text {
+    char bytes[TEXT_SIZE_MAX];
+    size_t size;
+};
+
+struct entry {
+    uint32_t group;
+    int64_t time;
+    struct text key;
+    struct text field;
+    uint32_t serial;
+};
+
+static struct text padded_number(int width, uint64_t number)
+{
+    struct text text;
+    text.size = (size_t)snprintf(text.bytes, sizeof text.bytes, "%0*" PRIu64, width, number);
+    return text;
+}
+
+static struct entry make_entry(enum shape shape, uint64_t *random)
+{
+    struct entry entry = {.group = (uint32_t)test_random_below(random, GROUPS)};
+    const uint64_t number = test_random_below(random, ENTRIES / GROUPS);
+    entry.key = padded_number(20, number % 3);
+    switch (shape) {
+    case SHORT_OF_ANY_BYTE:
+        entry.key.size = number % 10;
+        memcpy(entry.key.bytes, test_noise(number, entry.key.size).data, entry.key.size);
+        break;
+    case DECIMAL_AFTER_A_PREFIX:
+    case PAST_ANY_PREFIX_THAT_IS_KEPT:
+        entry.key = padded_number(shape == DECIMAL_AFTER_A_PREFIX ? 16 : 100, number);
+        break;
+    case ZEROS_OF_MANY_LENGTHS:
+        entry.key = (struct text){.size = number % 40};
+        entry.field = (struct text){.size = number / 40};
+        break;
+    case CLUSTERS:
+        entry.key = padded_number(30, number);
+        entry.key.bytes[number % 4 * 7] = 'x';
+        break;
+    case FEW_KEYS_MANY_TIMES:
+        entry.time = (int64_t)(number << (number % 2 * 54)) - 500;
+        break;
+    default:
+        entry.field = padded_number(12, number);
+    }
+    return entry;
+}
+
+static int compare_texts(const struct text *a, const struct text *b)
+{
+    const int order = memcmp(a->bytes, b->bytes, a->size < b->size ? a->size : b->size);
+    return order != 0 ? order : (int)a->size - (int)b->size;
+}
+
+static int compare_entries(const void *a, const void *b, void *time_major)
+{
+    const struct entry *left = a;
+    const struct entry *right = b;
+    const int by_key = compare_texts(&left->key, &right->key);
+    const int by_time = (left->time > right->time) - (left->time < right->time);
+    const int orders[] = {(int)left->group - (int)right->group,
+                          *(bool *)time_major ? by_time : 0,
+                          by_key,
+                          by_time,
+                          compare_texts(&left->field, &right->field),
+                          (int)left->serial - (int)right->serial};
+    size_t first = 0;
+    while (orders[first] == 0 && first + 1 < COUNT_OF(orders)) {
+        first++;
+    }
+    return orders[first];
+}
+
+/* Each entry's items are serial numbers, so equal addresses show the order of their runs too. */
+static void expect_order(sill_table *table, const struct entry *sorted, bool backward)
+{
+    sill_scan scan = SILL_SCAN_INIT;
+    scan.flags = backward ? SILL_SCAN_BACKWARD : 0;
+    scan.rows_max = ENTRIES + 1;
+    scan.bytes_max = UINT32_MAX;
+    sill_page page = {0};
+    OK(sill_table_scan(table, &scan, NULL, &page, &test_error));
+    ck_assert_uint_eq(page.count, ENTRIES);
+    for (size_t start = 0, end = 0; start < ENTRIES; start = end) {
+        for (end = start + 1; end < ENTRIES && page.rows[end].item > 0; end++) {
+        }
+        const struct entry *list = sorted + (backward ? ENTRIES - end : start);
+        for (size_t i = start; i < end; i++) {
+            const uint32_t *serial = &list[i - start].serial;
+            REQUIRE(bytes_equal(page.rows[i].value, (sill_bytes){serial, sizeof *serial}),
+                    "row %zu is out of order", i);
+        }
+    }
+    sill_page_free(&page);
+}
+
+START_TEST(many_runs_merge_in_order)
+{
+    bool time_major = _i % 2 == 1;
+    uint64_t random = test_seed(_i);
+    sill_pool *pool = open_pool(256 * MIB, SILL_POOL_NO_WORKERS);
+    sill_store_options options = SILL_STORE_OPTIONS_INIT;
+    options.group_count = GROUPS;
+    sill_store *store = NULL;
+    OK(sill_store_open(pool, test_directory(), &options, &store, &test_error));
+    sill_table *table =
+        open_table(store, "t", SILL_RULE_APPEND, 0, time_major ? SILL_TABLE_TIME_MAJOR : 0);
+    struct entry *entries = malloc(ENTRIES * sizeof *entries);
+    for (uint32_t i = 0; i < ENTRIES; i++) {
+        struct entry *entry = &entries[i];
+        *entry = make_entry((enum shape)(_i / 2), &random);
+        entry->serial = i;
+        const sill_address address = {.key = {entry->key.bytes, entry->key.size},
+                                      .field = {entry->field.bytes, entry->field.size},
+                                      .time = entry->time,
+                                      .group = entry->group};
+        OK(sill_table_append(table, &address, (sill_bytes){&i, sizeof i}, &test_error));
+        if (i >= ENTRIES / 2 && i % (ENTRIES / 2 / RUNS) == 0) { /* A large run keeps off merges. */
+            OK(sill_store_spill(store, &test_error));
+        }
+    }
+    qsort_r(entries, ENTRIES, sizeof *entries, compare_entries, &time_major);
+    expect_order(table, entries, false);
+    expect_order(table, entries, true);
+    free(entries);
+    sill_store_close(store);
+    sill_pool_close(pool);
+}
+END_TEST
+
+/* The writer is faster than the worker, so it keeps taking over the ends of its spills. */
+START_TEST(spills_that_two_threads_share_are_whole)
+{
+    struct fixture fixture = fixture_open(12 * MIB, 0);
+    sill_table *table = open_table(fixture.store, "t", SILL_RULE_REPLACE, 1, 0);
+    const struct series evens = {.count = 30000, .stride = 2, .value_size = 1000};
+    const struct series odds = {.first = 1, .count = 30000, .stride = 2, .value_size = 500};
+    series_put(table, evens);
+    series_put(table, odds);
+    series_delete(table, (struct series){.first = 50000, .count = 10000});
+    checkpoint(fixture.store, 1);
+    fixture_reopen(&fixture);
+    table = open_table(fixture.store, "t", SILL_RULE_REPLACE, 1, 0);
+    series_expect(table, (struct series){.count = 25000, .stride = 2, .value_size = 1000});
+    series_expect(table,
+                  (struct series){.first = 1, .count = 25000, .stride = 2, .value_size = 500});
+    ck_assert_uint_eq(count_rows(table), 50000);
+    fixture_close(&fixture);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("order");
+    TCase *order = test_case(suite, "order");
+    tcase_add_loop_test(order, many_runs_merge_in_order, 0, 2 * SHAPES);
+    tcase_add_test(order, spills_that_two_threads_share_are_whole);
+    return suite;
+}
