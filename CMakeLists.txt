@@ -35,6 +35,9 @@ include(cmake/Dependencies.cmake)
 
 include(cmake/Library.cmake)
 
+if(SILL_BUILD_CLI OR SILL_BUILD_BENCH)
+    add_subdirectory(bench/harness EXCLUDE_FROM_ALL)
+endif()
 if(SILL_BUILD_CLI)
     add_subdirectory(cli)
 endif()

@@ -1,11 +1,5 @@
 enable_language(CXX)
 
-# The workloads, the driver and Sill's adapter: plain C that needs no peer.
-add_library(sill_harness STATIC
-    adapter_sill.c cell.c directory.c driver.c events.c fail.c meter.c model.c pages.c random.c
-    report.c trial.c workload.c)
-target_link_libraries(sill_harness PUBLIC sill::sill Threads::Threads m)
-
 # Debian builds RocksDB with its assertions on. For figures to publish, name a release build, such
 # as conda-forge's, with -DSILL_ROCKSDB_PREFIX=DIR in a new build directory.
 set(SILL_ROCKSDB_PREFIX "" CACHE PATH "Where RocksDB is installed, if not with the system")
@@ -15,7 +9,8 @@ if(NOT ROCKSDB_INCLUDE_DIR OR NOT ROCKSDB_LIBRARY)
     message(FATAL_ERROR "The benchmarks need RocksDB (on Debian: librocksdb-dev)")
 endif()
 
-add_executable(sill-bench main.c options.c adapter_rocksdb.cc rocksdb_settings.cc)
+file(GLOB bench_sources CONFIGURE_DEPENDS compare/*.c measures/*.c peers/*.cc)
+add_executable(sill-bench ${bench_sources})
 target_include_directories(sill-bench SYSTEM PRIVATE ${ROCKSDB_INCLUDE_DIR})
 target_link_libraries(sill-bench PRIVATE sill_harness ${ROCKSDB_LIBRARY})
 # A release build of RocksDB has no type information for a merge operator to refer to.

@@ -3,7 +3,7 @@
 #define BENCH_ROCKSDB_SETTINGS_HH
 
 extern "C" {
-#include "workload.h"
+#include "harness/workload.h"
 }
 
 #include <rocksdb/options.h>

@@ -1,7 +1,7 @@
 #include "options.h"
 
-#include "cell.h"
-#include "fail.h"
+#include "harness/cell.h"
+#include "harness/fail.h"
 
 #include <getopt.h>
 #include <math.h>

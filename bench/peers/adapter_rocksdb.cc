@@ -8,9 +8,9 @@
 #include "rocksdb_settings.hh"
 
 extern "C" {
-#include "adapter.h"
-#include "directory.h"
-#include "fail.h"
+#include "harness/adapter.h"
+#include "harness/directory.h"
+#include "harness/fail.h"
 }
 
 #include <rocksdb/db.h>

@@ -2,7 +2,7 @@
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
 
-#include "cell.h"
+#include "harness/cell.h"
 
 #include <stdio.h>
 

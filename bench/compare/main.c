@@ -1,7 +1,7 @@
 /* sill-bench: every chosen workload on every chosen store, and the report. */
-#include "fail.h"
+#include "harness/fail.h"
+#include "harness/pages.h"
 #include "options.h"
-#include "pages.h"
 #include "report.h"
 
 #include <errno.h>

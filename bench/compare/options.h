@@ -2,7 +2,7 @@
 #ifndef BENCH_OPTIONS_H
 #define BENCH_OPTIONS_H
 
-#include "trial.h"
+#include "harness/trial.h"
 
 struct options {
     const char *only;      /* NULL for every workload. */
