@@ -213,6 +213,58 @@ START_TEST(a_stalled_reader_pins_no_disk_and_gets_gone)
 }
 END_TEST
 
+static struct series bucket_of_period(int64_t period)
+{
+    return (struct series){.count = 300, .time = period, .value_size = 1000};
+}
+
+static void stall_in_a_scan(void *argument)
+{
+    const struct victim *victim = argument;
+    sill_store *store = open_store(open_pool(0, 0), victim->directory, SILL_STORE_READ_ONLY);
+    sill_table *table = open_table(store, "state", SILL_RULE_REPLACE, 1, 0);
+    series_expect(table, bucket_of_period(0));
+    const sill_scan scan = {sizeof scan, 0, 10, 0, SILL_RANGE_ALL};
+    sill_buffer token = {0};
+    sill_page page = {0};
+    OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+    send_signal(victim);
+    (void)pause();
+}
+
+static void live_through(struct fixture *writer, int64_t period)
+{
+    sill_table *table = open_table(writer->store, "state", SILL_RULE_REPLACE, 1, 0);
+    series_put(table, bucket_of_period(period));
+    OK(sill_table_purge(table, period, &test_error));
+    checkpoint_and_commit(writer->store, period);
+    OK(sill_store_settle(writer->store, &test_error));
+}
+
+START_TEST(a_stopped_or_killed_reader_holds_up_no_retention)
+{
+    struct fixture writer = fixture_open(0, SILL_POOL_NO_WORKERS);
+    live_through(&writer, 0);
+    const uint64_t period_bytes = directory_bytes(writer.directory);
+    struct victim reader = {.directory = writer.directory};
+    start_victim(&reader, stall_in_a_scan);
+    await_signals(&reader, 1);
+    ck_assert_int_eq(kill(reader.process, SIGSTOP), 0);
+
+    uint64_t most_bytes = 0;
+    for (int64_t period = 1; period <= 100; period++) {
+        live_through(&writer, period);
+        const uint64_t bytes = directory_bytes(writer.directory);
+        most_bytes = bytes > most_bytes ? bytes : most_bytes;
+        if (period == 50) {
+            kill_victim(&reader);
+        }
+    }
+    ck_assert_uint_lt(most_bytes, period_bytes + bucket_of_period(0).count * 1000 / 2);
+    fixture_close(&writer);
+}
+END_TEST
+
 START_TEST(a_missing_store_is_made_only_when_that_is_wanted)
 {
     const char *parent = test_directory();
@@ -299,6 +351,7 @@ Suite *test_suite(void)
     TCase *readers = test_case(suite, "readers");
     tcase_add_test(readers, a_reader_sees_a_checkpoint_and_changes_nothing);
     tcase_add_test(readers, a_stalled_reader_pins_no_disk_and_gets_gone);
+    tcase_add_test(readers, a_stopped_or_killed_reader_holds_up_no_retention);
     TCase *files = test_case(suite, "files");
     tcase_add_test(files, a_missing_store_is_made_only_when_that_is_wanted);
     tcase_add_test(files, files_that_sill_did_not_name_are_left_alone);

@@ -81,6 +81,60 @@ START_TEST(keys_and_values)
 }
 END_TEST
 
+START_TEST(reads)
+{
+    struct fixture fixture = fixture_open(0, 0);
+    sill_table *values = open_values(fixture.store, "state");
+    sill_table *lists = open_table(fixture.store, "lists", SILL_RULE_APPEND, 0, 0);
+    const sill_address long_key = {.key = zeros(SILL_KEY_SIZE_MAX + 1)};
+    sill_buffer value = {0};
+    sill_page page = {0};
+    uint64_t size = 0;
+    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_get(values, &long_key, &value, &test_error));
+    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_list_read(lists, &long_key, 0, 0, &page, &test_error));
+    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_list_size(lists, &long_key, &size, &test_error));
+    sill_scan scan = SILL_SCAN_INIT;
+    scan.range.field.from = long_key.key;
+    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_scan(values, &scan, NULL, &page, &test_error));
+    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_delete_range(values, &scan.range, &test_error));
+    sill_buffer_free(&value);
+    sill_page_free(&page);
+    fixture_close(&fixture);
+}
+END_TEST
+
+static size_t outgrow_the_limit(void *context, void *value, size_t size, size_t capacity,
+                                sill_bytes later)
+{
+    (void)context, (void)value, (void)size, (void)capacity, (void)later;
+    return SILL_VALUE_SIZE_MAX + 1;
+}
+
+START_TEST(items_and_combiners)
+{
+    struct fixture fixture = fixture_open(0, 0);
+    const sill_address plain = {0};
+    const sill_bytes large = zeros(SILL_VALUE_SIZE_MAX + 1);
+    sill_table *table = open_table(fixture.store, "lists", SILL_RULE_APPEND, 0, 0);
+    EXPECT_LIMIT(SILL_VALUE_SIZE_MAX, sill_table_append(table, &plain, large, &test_error));
+
+    sill_combiner combiner = {sizeof combiner, .name = "growing", .combine = outgrow_the_limit};
+    table = open_combining(fixture.store, "folds", &combiner);
+    EXPECT_LIMIT(SILL_VALUE_SIZE_MAX, sill_table_merge(table, &plain, large, &test_error));
+    OK(sill_table_merge(table, &plain, text("first"), &test_error));
+    EXPECT_LIMIT(SILL_VALUE_SIZE_MAX, sill_table_merge(table, &plain, text("next"), &test_error));
+    expect_value(table, &plain, text("first"));
+
+    char name[SILL_NAME_SIZE_MAX + 2] = "";
+    combiner.name = memset(name, 'n', SILL_NAME_SIZE_MAX + 1);
+    const sill_table_options options = {sizeof options, .rule = SILL_RULE_COMBINE,
+                                        .combiner = &combiner};
+    EXPECT_LIMIT(SILL_NAME_SIZE_MAX,
+                 sill_table_open(fixture.store, "other", &options, &table, &test_error));
+    fixture_close(&fixture);
+}
+END_TEST
+
 START_TEST(metadata)
 {
     struct fixture fixture = fixture_open(1 * MIB, 0);
@@ -146,6 +200,9 @@ START_TEST(pools_and_groups)
     options.workers = SILL_WORKERS_MAX + 1;
     EXPECT_LIMIT(SILL_WORKERS_MAX, sill_pool_open(&options, &pool, &test_error));
     options.workers = SILL_WORKERS_MAX;
+    options.disk_bytes_max = SILL_DISK_BYTES_MIN - 1;
+    EXPECT_LIMIT(SILL_DISK_BYTES_MIN, sill_pool_open(&options, &pool, &test_error));
+    options.disk_bytes_max = SILL_DISK_BYTES_MIN;
     OK(sill_pool_open(&options, &pool, &test_error));
 
     sill_store *store = NULL;
@@ -153,6 +210,14 @@ START_TEST(pools_and_groups)
     store_options.group_count = SILL_GROUPS_MAX + 1;
     EXPECT_LIMIT(SILL_GROUPS_MAX,
                  sill_store_open(pool, test_directory(), &store_options, &store, &test_error));
+    store_options.group_count = SILL_GROUPS_MAX;
+    OK(sill_store_open(pool, test_directory(), &store_options, &store, &test_error));
+    const sill_address last = {.group = SILL_GROUPS_MAX - 1};
+    OK(sill_table_put(open_values(store, "state"), &last, text("last"), &test_error));
+    checkpoint(store, 1);
+    restore(store, 1);
+    expect_value(open_values(store, "state"), &last, text("last"));
+    sill_store_close(store);
     sill_pool_close(pool);
 }
 END_TEST
@@ -163,6 +228,8 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "limits");
     tcase_add_loop_test(tests, long_keys_keep_their_order_on_disk, 0, 3);
     tcase_add_test(tests, keys_and_values);
+    tcase_add_test(tests, reads);
+    tcase_add_test(tests, items_and_combiners);
     tcase_add_test(tests, metadata);
     tcase_add_test(tests, tables_and_their_names);
     tcase_add_test(tests, pools_and_groups);
