@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "window/buffers.h"
+#include "window/measures.h"
 
 sill_status aggregate_read(sill_aggregate *aggregate, const sill_aggregate *given,
                            sill_error *error)
@@ -77,6 +78,9 @@ sill_status accumulator_append(const sill_aggregate *aggregate, const sill_event
         if (size <= room) {
             to->size += size;
             return SILL_OK;
+        }
+        if (size == SILL_COMBINE_FAILED) {
+            TRY(measures_check_limits(aggregate, event->input, error));
         }
         TRY(make_room(to, to->size, size, "an event's input", error));
     }

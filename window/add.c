@@ -75,10 +75,8 @@ static sill_status check_event(const sill_windows *windows, const sill_event *ev
     if (UNLIKELY(event->input.data == NULL && event->input.size > 0)) {
         return error_set(error, SILL_INVALID, "an event's input has NULL data");
     }
-    if (UNLIKELY(event->group >= windows->group_count)) {
-        return error_set(error, SILL_INVALID,
-                         "an event is in group %" PRIu32 ", but the store has %" PRIu32,
-                         event->group, windows->group_count);
+    if (UNLIKELY(!groups_hold(windows->lanes.owned, event->group))) {
+        return check_group(event->group, windows->lanes.owned, error);
     }
     if (UNLIKELY(event->flags > EVENT_FLAGS)) {
         return error_set(error, SILL_INVALID, "an event has unknown flags");
@@ -147,7 +145,7 @@ static sill_status merge_at(struct intake *intake, struct window_place place, si
 static sill_status count_in_track(struct intake *intake, sill_window window, sill_error *error)
 {
     struct tracker *tracker = &intake->windows->tracker;
-    const struct progress *progress = &intake->windows->progress;
+    const struct progress *progress = intake->windows->progress;
     TRY(tracker_select(tracker, owner_of_event(intake->event), error));
     struct track before;
     const sill_status status = tracker_load(tracker, window, &before, error);
@@ -179,8 +177,8 @@ static sill_status count_in_slice(struct intake *intake, struct ends open, int64
         TRY(late_schedule(windows, owner_of_event(intake->event), fired, error));
     }
     const int128 first_on_time = time_max(open.first, first_unreached);
-    if (first_on_time < windows->progress.next_end && first_on_time <= open.last) {
-        windows->progress.next_end = first_on_time;
+    if (first_on_time < windows->progress->next_end && first_on_time <= open.last) {
+        windows->progress->next_end = first_on_time;
     }
     if (!windows->storage.per_window) {
         batch_merge(&windows->batch, intake->event, intake->value_offset)->time = slice_start;
@@ -215,7 +213,7 @@ static sill_status count_in_given(struct intake *intake, sill_window window, sil
     if (intake->windows->rules.needs_tracks) {
         return count_in_track(intake, window, error);
     }
-    struct progress *progress = &intake->windows->progress;
+    struct progress *progress = intake->windows->progress;
     progress->next_end = time_min(progress->next_end, window.end);
     return merge_at(intake, bounds_place(window), error);
 }
@@ -227,7 +225,7 @@ static sill_status take_in_listed_windows(struct intake *intake, sill_error *err
     const size_t count = intake->event->window_count;
     size_t open = 0;
     while (open < count &&
-           windows->progress.watermark >= rules_expiry(&windows->rules, listed[open].end)) {
+           windows->progress->watermark >= rules_expiry(&windows->rules, listed[open].end)) {
         open++;
     }
     sill_status status = admit(intake, judge(count > 0, open == 0, open < count), error);
@@ -240,7 +238,7 @@ static sill_status take_in_listed_windows(struct intake *intake, sill_error *err
 static sill_status take_in_session(struct intake *intake, sill_error *error)
 {
     struct tracker *tracker = &intake->windows->tracker;
-    struct progress *progress = &intake->windows->progress;
+    struct progress *progress = intake->windows->progress;
     struct neighbours neighbours;
     TRY(sessions_find(tracker, intake->event, &neighbours, error));
     const bool late = sessions_come_too_late(tracker->rules, &neighbours, progress->watermark);
@@ -274,7 +272,7 @@ static sill_status take_event(struct intake *intake, sill_error *error)
 static void follow_flags(struct intake *intake)
 {
     sill_windows *windows = intake->windows;
-    struct progress *progress = &windows->progress;
+    struct progress *progress = windows->progress;
     const sill_event *event = intake->event;
     progress->schedule.in_bundle =
         event->flags == SILL_EVENT_BUNDLED && windows->rules.heeds_bundles;
@@ -286,15 +284,15 @@ static void follow_flags(struct intake *intake)
     }
 }
 
-sill_status windows_add(sill_windows *windows, sill_event *events, size_t count, size_t *taken,
-                        sill_status *refusal, sill_error *error)
+sill_status lane_add(sill_windows *windows, sill_event *events, size_t count, size_t *taken,
+                     sill_status *refusal, sill_error *error)
 {
     struct intake intake = {.windows = windows,
-                            .frontier = frontier_at(&windows->grid, windows->progress.watermark)};
+                            .frontier = frontier_at(&windows->grid, windows->progress->watermark)};
     windows->batch.count = 0;
     windows->batch.values.size = 0;
 
-    for (; *taken < count && !windows_are_firing(windows); ++*taken) {
+    for (; *taken < count && !lane_is_firing(windows); ++*taken) {
         intake.event = &events[*taken];
         TRY(take_event(&intake, error));
         if (intake.refusal != SILL_OK) {

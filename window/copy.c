@@ -39,6 +39,7 @@ sill_status copy_slices(struct copy copy, int128 start, int128 end, sill_page *s
         return SILL_OK;
     }
     sill_scan scan = SILL_SCAN_INIT;
+    scan.range = range_of_groups(copy.groups);
     scan.range.time_first = time_clamp(start);
     scan.range.time_last = time_clamp(end - 1);
     sill_buffer token = {0};

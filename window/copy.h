@@ -2,13 +2,14 @@
 #ifndef WINDOW_COPY_H
 #define WINDOW_COPY_H
 
-#include "sill/scan.h"
 #include "window/grid.h"
+#include "window/shares.h"
 
 struct copy {
     sill_table *from;
     sill_table *to;
     int64_t unit; /* Times are rounded down to this on the way, so 1 keeps them. */
+    sill_groups groups;
 };
 
 /* Units count from INT64_MIN, so the result always fits. */

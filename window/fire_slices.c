@@ -21,14 +21,14 @@ static bool same_owner(struct owner a, struct owner b)
 static sill_status emit(sill_windows *windows, struct owner owner, sill_bytes accumulator,
                         sill_pane_page *page, sill_error *error)
 {
-    const sill_pane pane = pane_of(&windows->grid, windows->progress.next_end, owner);
+    const sill_pane pane = pane_of(&windows->grid, windows->progress->next_end, owner);
     return panes_append(page, pane, &windows->aggregate, accumulator, error);
 }
 
 static sill_status emit_given(sill_windows *windows, const sill_row *row, sill_pane_page *page,
                               sill_error *error)
 {
-    sill_pane pane = pane_of(&windows->grid, windows->progress.next_end, owner_of_row(row));
+    sill_pane pane = pane_of(&windows->grid, windows->progress->next_end, owner_of_row(row));
     if (row->address.field.size != sizeof pane.start) {
         return state_is_damaged("the start of a window", error);
     }
@@ -38,7 +38,7 @@ static sill_status emit_given(sill_windows *windows, const sill_row *row, sill_p
 
 static sill_status close_fold(sill_windows *windows, sill_pane_page *page, sill_error *error)
 {
-    struct fold *fold = &windows->progress.fold;
+    struct fold *fold = &windows->progress->fold;
     if (!fold->open) {
         return SILL_OK;
     }
@@ -57,7 +57,7 @@ static sill_status take_row(sill_windows *windows, const sill_row *row, sill_pan
     if (!storage_has_several_slices(&windows->storage)) {
         return emit(windows, owner, row->value, page, error);
     }
-    struct fold *fold = &windows->progress.fold;
+    struct fold *fold = &windows->progress->fold;
     if (fold->open && same_owner(owner, owner_of_fold(fold))) {
         return accumulator_merge(&windows->aggregate, &fold->accumulator, row->value, error);
     }
@@ -72,7 +72,7 @@ static sill_status take_row(sill_windows *windows, const sill_row *row, sill_pan
 static sill_status fire_on_time(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
                                 sill_error *error)
 {
-    struct progress *progress = &windows->progress;
+    struct progress *progress = windows->progress;
     const uint32_t room = (uint32_t)size_min(panes_max - page->count, ROWS_MAX);
     TRY(storage_scan(&windows->storage, progress->next_end, room, &progress->token, &windows->rows,
                      error));
@@ -87,13 +87,13 @@ static sill_status fire_on_time(sill_windows *windows, uint32_t panes_max, sill_
     return storage_next_window(&windows->storage, &progress->next_end, &windows->rows, error);
 }
 
-sill_status windows_fire_slices(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
-                                sill_error *error)
+sill_status lane_fire_slices(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                             sill_error *error)
 {
     /* A page that is half full ends, because filling the rest would take ever smaller scans. */
     const size_t half = panes_max - panes_max / 2;
-    while (windows_are_firing(windows) && panes_have_room(page, half)) {
-        TRY(progress_has_late_panes(&windows->progress)
+    while (lane_is_firing(windows) && panes_have_room(page, half)) {
+        TRY(progress_has_late_panes(windows->progress)
                 ? late_fire(windows, page, error)
                 : fire_on_time(windows, panes_max, page, error));
     }

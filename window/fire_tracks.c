@@ -73,7 +73,7 @@ static sill_status expire(struct visit *visit, sill_error *error)
         notice.flags = SILL_PANE_EXPIRED;
         TRY(panes_append_notice(visit->page, notice, error));
     }
-    if (visit->windows->progress.watermark == SILL_TIME_END) {
+    if (visit->windows->progress->watermark == SILL_TIME_END) {
         return tracker_dequeue(tracker, &visit->stored, error); /* The rest goes with the tables. */
     }
     if (visit->track.standing > 0) {
@@ -119,7 +119,7 @@ static sill_status visit_row(struct visit *visit, const sill_row *row, sill_erro
 /* Rows that are read but not visited are wasted, so read about twice what was last visited. */
 static uint32_t rows_to_read(const sill_windows *windows)
 {
-    const size_t fitting = QUEUE_BYTES_MAX / ((size_t)windows->progress.schedule.key_size_max + 1);
+    const size_t fitting = QUEUE_BYTES_MAX / ((size_t)windows->progress->schedule.key_size_max + 1);
     return (uint32_t)size_clamp(size_min(2 * windows->rows_visited + 2, fitting), 1,
                                 QUEUE_ROWS_MAX);
 }
@@ -129,13 +129,13 @@ static sill_status visit_front_of_queue(struct visit *visit, sill_error *error)
     sill_windows *windows = visit->windows;
     const sill_page *front = &windows->rows;
     const uint32_t rows_max = rows_to_read(windows);
-    TRY(sill_table_earliest(windows->tracker.queues[visit->cause], INT64_MAX, rows_max,
-                            &windows->rows, error));
+    TRY(sill_table_earliest_in(windows->tracker.queues[visit->cause], windows->tracker.groups,
+                               INT64_MAX, rows_max, &windows->rows, error));
 
     /* A visit lowers this if it queues its track again, perhaps ahead of the rows that are left. */
-    int128 *next = &windows->progress.schedule.next[visit->cause];
+    int128 *next = &windows->progress->schedule.next[visit->cause];
     *next = GRID_NEVER;
-    const int64_t reach = progress_reach(&windows->progress, visit->cause);
+    const int64_t reach = progress_reach(windows->progress, visit->cause);
     size_t visited = 0;
     for (; visited < front->count && has_room(visit); visited++) {
         const sill_row *row = &front->rows[visited];
@@ -167,10 +167,10 @@ static sill_status announce_merge(struct progress *progress, sill_pane_page *pag
     return panes_append_notice(page, notice, error);
 }
 
-sill_status windows_fire_tracks(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
-                                sill_error *error)
+sill_status lane_fire_tracks(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                             sill_error *error)
 {
-    struct progress *progress = &windows->progress;
+    struct progress *progress = windows->progress;
     if (progress->schedule.merge.is_due) {
         TRY(announce_merge(progress, page, error));
     }

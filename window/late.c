@@ -44,8 +44,8 @@ sill_status late_schedule(sill_windows *windows, struct owner owner, struct ends
     for (int128 end = ends.first; end <= ends.last; end += windows->grid.slide) {
         TRY(count_pane(windows, owner, end, error));
     }
-    windows->progress.late = ends;
-    return progress_note_owner(&windows->progress, owner, error);
+    windows->progress->late = ends;
+    return progress_note_owner(windows->progress, owner, error);
 }
 
 /* Leaves the key's accumulator for the whole window in `scratch`. */
@@ -56,14 +56,14 @@ static sill_status fold_key(sill_windows *windows, struct owner owner, int128 en
     scan.range = range_of_owner(owner);
     struct window_place place;
     TRY(storage_aim(&windows->storage, end, &scan, &place, &windows->rows, error));
-    sill_buffer *token = &windows->progress.token; /* Idle: late panes come before any scan. */
+    sill_buffer *token = &windows->progress->token; /* Idle: late panes come before any scan. */
     return accumulator_fold(&windows->aggregate, windows->storage.accumulators, &scan, token,
                             &windows->rows, &windows->scratch, error);
 }
 
 sill_status late_fire(sill_windows *windows, sill_pane_page *page, sill_error *error)
 {
-    struct progress *progress = &windows->progress;
+    struct progress *progress = windows->progress;
     const struct owner owner = progress_owner(progress);
     const int128 end = progress->late.first;
     progress->late.first += windows->grid.slide;

@@ -1,5 +1,7 @@
 /* The built-in aggregate: which cells or part each measure needs, and how its result is read from
  * them. */
+#include "window/measures.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +10,7 @@
 #include "base/hash.h"
 #include "base/options.h"
 #include "window/parts.h"
+#include "window/value.h"
 
 enum {
     TOP_LIMIT_DEFAULT = 10
@@ -75,6 +78,22 @@ static size_t merge_rows(void *context, void *accumulator, size_t size, size_t c
 {
     const struct measures *measures = context;
     return cells_merge(&measures->parts.cells, accumulator, size, capacity, later);
+}
+
+sill_status measures_check_limits(const sill_aggregate *aggregate, sill_bytes input,
+                                  sill_error *error)
+{
+    const bool is_built_in = aggregate->add == add || aggregate->add == add_to_row;
+    sill_value value;
+    for (uint32_t column = 0; is_built_in && column_read(input, column, &value); column++) {
+        if (value.type == SILL_VALUE_DECIMAL && value.size > SILL_DECIMAL_SCALE_MAX) {
+            return error_set(error, SILL_LIMIT,
+                             "the decimal in column %u has a scale of %u, past the limit of %u "
+                             "(SILL_DECIMAL_SCALE_MAX)",
+                             column, value.size, SILL_DECIMAL_SCALE_MAX);
+        }
+    }
+    return SILL_OK;
 }
 
 static sill_result result_of(const struct measure *measure, const uint8_t *const *starts)

@@ -1,4 +1,4 @@
-/* The one entry of the progress table, little-endian. Its version is the format in the settings.
+/* A progress, little-endian. Its version is the format in the settings.
  *
  *      0  i64   watermark, clock
  *     16  i128  next_end, late.first, late.last, summary_end
@@ -8,16 +8,13 @@
  *    137  u32   schedule.key_size_max
  *    141  u8    schedule.in_bundle, schedule.merge.is_due
  *    143  i64   the merge's start, end, id and into
- *    175  ...   token, event_key, fold.key and fold.accumulator, each after its size as a varint */
+ *    175  u32   groups.first, groups.end
+ *    183  ...   token, event_key and fold.key, each after its size as a varint */
 #include "window/progress.h"
 
-#include "window/damage.h"
-
 enum {
-    FIXED_SIZE = 175
+    FIXED_SIZE = 183
 };
-
-static const sill_address entry_address = {0};
 
 static uint8_t *write_fixed(uint8_t *to, const void *number, size_t size)
 {
@@ -36,7 +33,7 @@ static uint8_t *write_schedule(uint8_t *at, const struct schedule *schedule)
     return write_fixed(at, &schedule->merge.into, 8);
 }
 
-static sill_status encode(const struct progress *progress, sill_buffer *to, sill_error *error)
+sill_status progress_encode(const struct progress *progress, sill_buffer *to, sill_error *error)
 {
     const struct fold *fold = &progress->fold;
     const sill_bytes none = {0};
@@ -45,17 +42,15 @@ static sill_status encode(const struct progress *progress, sill_buffer *to, sill
         bytes_of(&progress->token),
         needs_key ? bytes_of(&progress->event_key) : none,
         fold->open ? bytes_of(&fold->key) : none,
-        fold->open ? bytes_of(&fold->accumulator) : none,
     };
     const size_t part_count = sizeof parts / sizeof *parts;
     size_t size = FIXED_SIZE;
     for (size_t i = 0; i < part_count; i++) {
         size += varint_size(parts[i].size) + parts[i].size;
     }
-    TRY(sill_buffer_reserve(to, size, error));
-    to->size = size;
+    TRY(reserve_more(to, size, error));
 
-    uint8_t *at = write_fixed(to->data, &progress->watermark, 8);
+    uint8_t *at = write_fixed(end_of(to), &progress->watermark, 8);
     at = write_fixed(at, &progress->clock, 8);
     at = write_fixed(at, &progress->next_end, 16);
     at = write_fixed(at, &progress->late.first, 16);
@@ -65,9 +60,12 @@ static sill_status encode(const struct progress *progress, sill_buffer *to, sill
     at = write_fixed(at, &fold->group, 4);
     *at++ = fold->open;
     at = write_schedule(at, &progress->schedule);
+    at = write_fixed(at, &progress->groups.first, 4);
+    at = write_fixed(at, &progress->groups.end, 4);
     for (size_t i = 0; i < part_count; i++) {
         at = sized_write(at, parts[i]);
     }
+    to->size += size;
     return SILL_OK;
 }
 
@@ -93,52 +91,60 @@ static void read_schedule(struct reader *reader, struct schedule *schedule)
     schedule->merge.into = (int64_t)read_fixed(reader, 8);
 }
 
-static sill_status decode(struct progress *progress, sill_bytes bytes, sill_error *error)
+sill_status progress_decode(struct progress *progress, struct reader *reader, sill_error *error)
 {
-    struct reader reader = reader_of(bytes);
-    progress->watermark = (int64_t)read_fixed(&reader, 8);
-    progress->clock = (int64_t)read_fixed(&reader, 8);
-    progress->next_end = read_end(&reader);
-    progress->late.first = read_end(&reader);
-    progress->late.last = read_end(&reader);
-    progress->summary_end = read_end(&reader);
-    progress->event_group = (uint32_t)read_fixed(&reader, 4);
-    progress->fold.group = (uint32_t)read_fixed(&reader, 4);
-    progress->fold.open = read_fixed(&reader, 1) != 0;
-    read_schedule(&reader, &progress->schedule);
-    TRY(assign_bytes(&progress->token, read_sized(&reader), error));
-    TRY(assign_bytes(&progress->event_key, read_sized(&reader), error));
-    TRY(assign_bytes(&progress->fold.key, read_sized(&reader), error));
-    TRY(assign_bytes(&progress->fold.accumulator, read_sized(&reader), error));
-    if (reader.failed || reader.left > 0 || progress->clock < 0) {
-        return state_is_damaged("the progress of the windows", error);
-    }
-    return SILL_OK;
+    progress->watermark = (int64_t)read_fixed(reader, 8);
+    progress->clock = (int64_t)read_fixed(reader, 8);
+    progress->next_end = read_end(reader);
+    progress->late.first = read_end(reader);
+    progress->late.last = read_end(reader);
+    progress->summary_end = read_end(reader);
+    progress->event_group = (uint32_t)read_fixed(reader, 4);
+    progress->fold.group = (uint32_t)read_fixed(reader, 4);
+    progress->fold.open = read_fixed(reader, 1) != 0;
+    read_schedule(reader, &progress->schedule);
+    progress->groups.first = (uint32_t)read_fixed(reader, 4);
+    progress->groups.end = (uint32_t)read_fixed(reader, 4);
+    reader->failed |= progress->clock < 0;
+    TRY(assign_bytes(&progress->token, read_sized(reader), error));
+    TRY(assign_bytes(&progress->event_key, read_sized(reader), error));
+    return assign_bytes(&progress->fold.key, read_sized(reader), error);
 }
 
-sill_status progress_load(struct progress *progress, sill_table *table, sill_error *error)
+void progress_begin(struct progress *progress, sill_groups groups)
 {
-    const sill_status status = sill_table_get(table, &entry_address, &progress->loaded, error);
-    TRY(status);
-    if (status == SILL_NOT_FOUND) {
-        const struct progress beginning = {
-            .watermark = INT64_MIN,
-            .next_end = GRID_NEVER,
-            .late = {.first = GRID_NEVER},
-            .summary_end = INT64_MIN,
-            .schedule = {.next = {GRID_NEVER, GRID_NEVER, GRID_NEVER}}};
-        TRY(encode(&beginning, &progress->loaded, error));
-    }
-    return decode(progress, bytes_of(&progress->loaded), error);
+    progress_free(progress);
+    *progress = (struct progress){.groups = groups,
+                                  .watermark = INT64_MIN,
+                                  .next_end = GRID_NEVER,
+                                  .late = {.first = GRID_NEVER},
+                                  .summary_end = INT64_MIN,
+                                  .schedule = {.next = {GRID_NEVER, GRID_NEVER, GRID_NEVER}}};
 }
 
-sill_status progress_save(struct progress *progress, sill_table *table, bool *changed,
-                          sill_error *error)
+/* The token stays good: groups before its own have fired, and those after it have not. */
+void progress_clip(struct progress *progress, sill_groups groups)
 {
-    TRY(encode(progress, &progress->encoded, error));
-    const sill_bytes encoded = bytes_of(&progress->encoded);
-    *changed = !bytes_equal(encoded, bytes_of(&progress->loaded));
-    return *changed ? sill_table_put(table, &entry_address, encoded, error) : SILL_OK;
+    groups.end = groups.end < progress->groups.end ? groups.end : progress->groups.end;
+    progress->groups = groups;
+    progress->fold.open &= groups_hold(groups, progress->fold.group);
+    if (!groups_hold(groups, progress->event_group)) {
+        progress->late = (struct ends){.first = GRID_NEVER};
+        progress->schedule.merge = (struct merge_notice){0};
+    }
+}
+
+void progress_absorb(struct progress *progress, const struct progress *next)
+{
+    struct schedule *schedule = &progress->schedule;
+    progress->groups.end = next->groups.end;
+    progress->next_end = time_min(progress->next_end, next->next_end);
+    for (size_t i = 0; i < CAUSES; i++) {
+        schedule->next[i] = time_min(schedule->next[i], next->schedule.next[i]);
+    }
+    if (next->schedule.key_size_max > schedule->key_size_max) {
+        schedule->key_size_max = next->schedule.key_size_max;
+    }
 }
 
 void progress_free(struct progress *progress)
@@ -147,6 +153,4 @@ void progress_free(struct progress *progress)
     sill_buffer_free(&progress->fold.key);
     sill_buffer_free(&progress->fold.accumulator);
     sill_buffer_free(&progress->event_key);
-    sill_buffer_free(&progress->loaded);
-    sill_buffer_free(&progress->encoded);
 }

@@ -1,5 +1,5 @@
-/* How far the operator has come: its watermark and clock, and its place among the panes that are
- * due.
+/* How far the operator has come in a range of groups (window/lanes.h): its watermark and clock, and
+ * its place among the panes that are due.
  *
  * Every call loads this from the store and saves it if it has changed, so a checkpoint between
  * calls holds it and a restore needs no notice. What it keeps true for slices:
@@ -12,6 +12,7 @@
 
 #include "window/buffers.h"
 #include "window/owner.h"
+#include "window/shares.h"
 #include "window/track.h"
 
 /* A key, and the accumulator of as many of its slices as have been read. */
@@ -38,6 +39,7 @@ struct schedule {
 };
 
 struct progress {
+    sill_groups groups;
     int64_t watermark;
     int64_t clock;
 
@@ -51,9 +53,6 @@ struct progress {
 
     uint32_t event_group; /* Of the last event, while it has late panes or a notice due. */
     sill_buffer event_key;
-
-    sill_buffer loaded; /* As the store has it. */
-    sill_buffer encoded;
 };
 
 static inline bool progress_has_late_panes(const struct progress *progress)
@@ -80,6 +79,21 @@ static inline enum cause progress_due_cause(const struct progress *progress)
     return cause;
 }
 
+static inline bool progress_is_firing(const struct progress *progress, const struct rules *rules)
+{
+    if (rules->needs_tracks) {
+        return progress->schedule.merge.is_due || progress_due_cause(progress) != CAUSES;
+    }
+    return progress_has_late_panes(progress) ||
+           end_is_reached(progress->next_end, progress->watermark);
+}
+
+static inline bool progress_is_level(const struct progress *a, const struct progress *b)
+{
+    return a->watermark == b->watermark && a->clock == b->clock &&
+           a->schedule.in_bundle == b->schedule.in_bundle;
+}
+
 static inline struct owner progress_owner(const struct progress *progress)
 {
     return (struct owner){bytes_of(&progress->event_key), progress->event_group};
@@ -92,10 +106,17 @@ static inline sill_status progress_note_owner(struct progress *progress, struct 
     return assign_bytes(&progress->event_key, owner.key, error);
 }
 
-sill_status progress_load(struct progress *progress, sill_table *table, sill_error *error);
-/* Sets `changed`, and writes nothing if that is false. */
-sill_status progress_save(struct progress *progress, sill_table *table, bool *changed,
-                          sill_error *error);
+/* Makes it that of groups which have had no event. */
+void progress_begin(struct progress *progress, sill_groups groups);
+/* Makes it that of the groups from `groups.first`, which it must hold, to at most `groups.end`. */
+void progress_clip(struct progress *progress, sill_groups groups);
+/* Takes in the groups that follow. The two must be level, and neither may be firing. */
+void progress_absorb(struct progress *progress, const struct progress *next);
+
+/* These leave out the fold's accumulator. The first appends, and the second fails `reader` for
+ * bytes that are no progress. */
+sill_status progress_encode(const struct progress *progress, sill_buffer *to, sill_error *error);
+sill_status progress_decode(struct progress *progress, struct reader *reader, sill_error *error);
 void progress_free(struct progress *progress);
 
 #endif

@@ -16,9 +16,10 @@ sill_status sessions_find(struct tracker *tracker, const sill_event *event,
 bool sessions_come_too_late(const struct rules *rules, const struct neighbours *neighbours,
                             int64_t watermark)
 {
-    /* No stored session has expired, so neither has one that it is merged into. */
-    const bool saved_by_merging =
-        neighbours->count > 0 && (rules->flags & SILL_SESSIONS_LATE_BEFORE_MERGE) == 0;
+    /* Before the end of the input no stored session has expired, so neither has one that it is
+     * merged into. After it they stay until every lane has ended. */
+    const bool saved_by_merging = neighbours->count > 0 && watermark < SILL_TIME_END &&
+                                  (rules->flags & SILL_SESSIONS_LATE_BEFORE_MERGE) == 0;
     return !saved_by_merging && watermark >= rules_expiry(rules, neighbours->own.end);
 }
 

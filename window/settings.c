@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "window/buffers.h"
+#include "window/shares.h"
 
 /* The version of everything that the operator stores. */
 #define FORMAT_LINE "format 1"
@@ -65,7 +66,7 @@ static int quoted_size(sill_bytes line)
     return (int)size_min(line.size, QUOTED_SIZE_MAX);
 }
 
-static sill_status compare(const char *name, sill_bytes stored, sill_bytes given, sill_error *error)
+static sill_status refuse(const char *name, sill_bytes stored, sill_bytes given, sill_error *error)
 {
     struct reader stored_lines = reader_of(stored);
     struct reader given_lines = reader_of(given);
@@ -74,32 +75,21 @@ static sill_status compare(const char *name, sill_bytes stored, sill_bytes given
                          "the windows \"%s\" are not in " FORMAT_LINE ", which this build reads",
                          name);
     }
-    while (stored_lines.left > 0 || given_lines.left > 0) {
-        const sill_bytes had = read_line(&stored_lines);
-        const sill_bytes wanted = read_line(&given_lines);
-        if (!bytes_equal(had, wanted)) {
-            return error_set(error, SILL_INVALID,
-                             "the windows \"%s\" were made with \"%.*s\", not \"%.*s\"", name,
-                             quoted_size(had), (const char *)had.data, quoted_size(wanted),
-                             (const char *)wanted.data);
-        }
-    }
-    return SILL_OK;
+    sill_bytes had;
+    sill_bytes wanted;
+    do {
+        had = read_line(&stored_lines);
+        wanted = read_line(&given_lines);
+    } while (bytes_equal(had, wanted) && stored_lines.left + given_lines.left > 0);
+    return error_set(
+        error, SILL_INVALID, "the windows \"%s\" were made with \"%.*s\", not \"%.*s\"", name,
+        quoted_size(had), (const char *)had.data, quoted_size(wanted), (const char *)wanted.data);
 }
 
-sill_status settings_match(sill_table *table, const char *name, const sill_windows_options *options,
+sill_status settings_match(sill_store *store, const char *name, const sill_windows_options *options,
                            const sill_aggregate *aggregate, sill_error *error)
 {
     char text[SETTINGS_SIZE_MAX];
     describe(text, options, aggregate);
-    const sill_bytes given = {text, strlen(text)};
-
-    sill_buffer stored = {0};
-    sill_status status = sill_table_get_metadata(table, &stored, error);
-    if (status == SILL_OK) {
-        status = stored.size == 0 ? sill_table_set_metadata(table, given, error)
-                                  : compare(name, bytes_of(&stored), given, error);
-    }
-    sill_buffer_free(&stored);
-    return status;
+    return claim_settings(store, name, (sill_bytes){text, strlen(text)}, refuse, error);
 }

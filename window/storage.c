@@ -151,6 +151,7 @@ sill_status storage_scan(const struct storage *storage, int128 end, uint32_t row
 {
     sill_scan scan = SILL_SCAN_INIT;
     scan.rows_max = rows_max;
+    scan.range = range_of_groups(storage->groups);
     struct window_place place;
     TRY(storage_aim(storage, end, &scan, &place, page, error));
     if (storage->summary == NULL) {
@@ -158,6 +159,16 @@ sill_status storage_scan(const struct storage *storage, int128 end, uint32_t row
     }
     TRY(summary_advance(storage, end, page, error));
     return sill_table_scan(storage->summary, &scan, token, page, error);
+}
+
+sill_status storage_catch_up(const struct storage *storage, int128 end, sill_page *scratch,
+                             sill_error *error)
+{
+    if (storage->summary == NULL) {
+        return SILL_OK;
+    }
+    TRY(storage->waiting != NULL ? waiting_admit(storage, end, scratch, error) : SILL_OK);
+    return summary_advance(storage, end, scratch, error);
 }
 
 sill_status storage_has_key(const struct storage *storage, int128 end, struct owner owner,

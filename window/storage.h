@@ -15,6 +15,7 @@
 #include "sill/scan.h"
 #include "window/grid.h"
 #include "window/owner.h"
+#include "window/shares.h"
 
 struct storage {
     const struct grid *grid;
@@ -26,7 +27,10 @@ struct storage {
 
     sill_table *summary; /* May be NULL. */
     int64_t block_size;
-    int128 *summary_end; /* Of the window that it holds. It is a part of the progress. */
+
+    /* These are of the lane that is being worked on. */
+    sill_groups groups;
+    int128 *summary_end; /* Of the window that the summary holds. */
 };
 
 /* Where something about one window is kept: at the window's last time. Windows that end past
@@ -106,6 +110,10 @@ sill_status storage_has_key(const struct storage *storage, int128 end, struct ow
  * from `place`. */
 sill_status storage_aim(const struct storage *storage, int128 end, sill_scan *scan,
                         struct window_place *place, sill_page *scratch, sill_error *error);
+
+/* Brings the summary, if there is one, on to a window that the watermark has reached. */
+sill_status storage_catch_up(const struct storage *storage, int128 end, sill_page *scratch,
+                             sill_error *error);
 
 /* Moves `*end` on to the next window that may hold something, or to GRID_NEVER. */
 sill_status storage_next_window(const struct storage *storage, int128 *end, sill_page *scratch,

@@ -38,7 +38,7 @@ sill_status summary_advance(const struct storage *storage, int128 end, sill_page
     }
     const int128 start = grid_start(storage->grid, end);
     const int128 split = split_of(storage, end);
-    struct copy copy = {.from = storage->accumulators, .to = storage->summary, .unit = 1};
+    struct copy copy = {storage->accumulators, storage->summary, .unit = 1, storage->groups};
     TRY(copy_slices(copy, time_max(start, split_of(storage, last_end)), split, scratch, error));
     copy.unit = storage->block_size;
     TRY(copy_slices(copy, time_max(split, last_end), end, scratch, error));

@@ -2,6 +2,7 @@
  * play its ops in memory, and write only the timers that came out different. */
 #include "base/hash.h"
 #include "window/buffers.h"
+#include "window/shares.h"
 #include "window/timers.h"
 
 enum {
@@ -104,24 +105,27 @@ static sill_status play(sill_timer_op *op, struct alarm *alarm, int64_t lateness
     return SILL_OK;
 }
 
+/* `share` is the index's share for the last op, which is most often the only one. */
 static sill_status apply_round(sill_timers *timers, sill_timer_op *ops, size_t count,
-                               int64_t horizon, sill_error *error)
+                               sill_share *share, sill_error *error)
 {
     struct round round;
     TRY(gather(&round, ops, count, &timers->names, error));
     TRY(look_up(timers, &round, error));
     for (size_t i = 0; i < count; i++) {
-        ops[i].status = play(&ops[i], &round.change_of_op[i]->to, timers->lateness, horizon);
+        if (!groups_hold(share->groups, ops[i].timer.group)) {
+            TRY(share_of_group(timers->index, ops[i].timer.group, share, NULL, error));
+        }
+        ops[i].status = play(&ops[i], &round.change_of_op[i]->to, timers->lateness, share->horizon);
     }
     return timers_write(timers, round.changes, round.count, error);
 }
 
 sill_status timers_apply(sill_timers *timers, sill_timer_op *ops, size_t count, sill_error *error)
 {
-    int64_t horizon;
-    TRY(timers_horizon(timers, &horizon, error));
+    sill_share share = SILL_SHARE_INIT;
     for (size_t done = 0; done < count; done += TIMER_ROUND_MAX) {
-        TRY(apply_round(timers, ops + done, size_min(count - done, TIMER_ROUND_MAX), horizon,
+        TRY(apply_round(timers, ops + done, size_min(count - done, TIMER_ROUND_MAX), &share,
                         error));
     }
     return SILL_OK;

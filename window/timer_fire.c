@@ -57,9 +57,9 @@ static int64_t horizon_at(int64_t watermark, int64_t lateness)
 static sill_status expire(sill_timers *timers, int64_t watermark, sill_error *error)
 {
     const int64_t horizon = horizon_at(watermark, timers->lateness);
-    int64_t old_horizon;
-    TRY(timers_horizon(timers, &old_horizon, error));
-    if (horizon <= old_horizon) {
+    sill_table_info index = SILL_TABLE_INFO_INIT;
+    TRY(sill_table_get_info(timers->index, &index, error));
+    if (horizon <= index.horizon) {
         return SILL_OK;
     }
     /* No event timer outlives its window, so without processing timers the index needs no search,

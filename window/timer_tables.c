@@ -114,11 +114,3 @@ sill_status timers_write(sill_timers *timers, const struct timer_change *changes
     }
     return SILL_OK;
 }
-
-sill_status timers_horizon(sill_timers *timers, int64_t *horizon, sill_error *error)
-{
-    sill_table_info info = SILL_TABLE_INFO_INIT;
-    const sill_status status = sill_table_get_info(timers->index, &info, error);
-    *horizon = info.horizon;
-    return status;
-}

@@ -22,7 +22,7 @@ static sill_status set_up(sill_timers *timers, sill_store *store, const char *na
 
     char description[DESCRIPTION_SIZE_MAX];
     (void)snprintf(description, sizeof description, "timers, lateness %" PRId64, options.lateness);
-    TRY(claim_name(store, name, description, &timers->group_count, error));
+    TRY(claim_name(store, name, description, &timers->owned, error));
 
     sill_table_options table = SILL_TABLE_OPTIONS_INIT;
     table.flags = SILL_TABLE_TIME_MAJOR;
@@ -82,7 +82,7 @@ static sill_status check_op(const sill_timers *timers, const sill_timer_op *op, 
         return error_set(error, SILL_INVALID, "a timer's window ends before it starts");
     }
     TRY(options_check_flags(op->flags, 0, "sill_timer_op", error));
-    TRY(check_group(timer->group, timers->group_count, error));
+    TRY(check_group(timer->group, timers->owned, error));
     TRY(check_clock(timer->clock, error));
     TRY(CHECK_BYTES(timer->key, "a timer's key", SILL_KEY_SIZE_MAX, error));
     return CHECK_BYTES(timer->id, "a timer's id", SILL_TIMER_ID_SIZE_MAX, error);

@@ -28,7 +28,7 @@ enum {
 struct sill_timers {
     pthread_mutex_t lock;
     int64_t lateness;
-    uint32_t group_count;
+    sill_groups owned;
     sill_table *index;
     sill_table *queues[CLOCK_COUNT];
     sill_buffer names;
@@ -65,8 +65,6 @@ sill_status alarm_read(sill_bytes value, struct alarm *alarm, sill_error *error)
 /* Takes at most TIMER_ROUND_MAX changes, of different timers. */
 sill_status timers_write(sill_timers *timers, const struct timer_change *changes, size_t count,
                          sill_error *error);
-/* Windows whose index time is below this have expired. */
-sill_status timers_horizon(sill_timers *timers, int64_t *horizon, sill_error *error);
 
 /* timer_apply.c and timer_fire.c: the public calls, under the lock and with sound arguments. */
 

@@ -17,7 +17,8 @@
 
 struct tracker {
     const struct rules *rules;
-    struct schedule *schedule;
+    struct schedule *schedule; /* These two are of the lane that is being worked on. */
+    sill_groups groups;
     sill_table *tracks;
     sill_table *contents;
     sill_table *emitted;

@@ -13,7 +13,7 @@
 sill_status waiting_merge(const struct storage *storage, sill_op *ops, size_t count,
                           sill_error *error);
 
-/* Moves the slices before `end` to the contents. */
+/* Moves the slices before `end` to the contents. A purge is for all groups, so this is too. */
 sill_status waiting_admit(const struct storage *storage, int128 end, sill_page *scratch,
                           sill_error *error);
 

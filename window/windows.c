@@ -1,5 +1,5 @@
-/* The operator's public calls. Each one locks the handle, loads the progress, does its work, and
- * then saves the progress and purges what that has left behind. */
+/* The operator's public calls. Each one locks the handle, loads the lanes, does its work, and
+ * then saves the lanes and purges what that has left behind. */
 #include "window/windows.h"
 
 #include <stdlib.h>
@@ -17,12 +17,10 @@ static sill_status open_state(sill_windows *windows, sill_store *store, const ch
                               int64_t bucket_span, sill_error *error)
 {
     if (!windows->rules.needs_tracks) {
-        windows->storage.summary_end = &windows->progress.summary_end;
         return storage_open(&windows->storage, store, name, &windows->grid, bucket_span,
                             &windows->aggregate, error);
     }
     windows->tracker.rules = &windows->rules;
-    windows->tracker.schedule = &windows->progress.schedule;
     return tracker_open(&windows->tracker, store, name, &windows->aggregate, error);
 }
 
@@ -36,13 +34,10 @@ static sill_status set_up(sill_windows *windows, sill_store *store, const char *
     sill_aggregate *aggregate = &windows->aggregate;
     TRY(aggregate_read(aggregate, options.aggregate, error));
 
-    sill_store_stats stats = SILL_STORE_STATS_INIT;
-    TRY(sill_store_get_stats(store, &stats, error));
-    windows->group_count = stats.group_count;
-
+    TRY(owned_groups(store, &windows->lanes.owned, error));
+    TRY(settings_match(store, name, &options, aggregate, error));
     const sill_table_options plain = SILL_TABLE_OPTIONS_INIT;
-    TRY(open_part(store, name, "progress", &plain, &windows->progress_table, error));
-    TRY(settings_match(windows->progress_table, name, &options, aggregate, error));
+    TRY(open_part(store, name, "progress", &plain, &windows->lanes.table, error));
     TRY(open_state(windows, store, name, options.bucket_span, error));
     aggregate->name = NULL; /* It was only borrowed. */
     return SILL_OK;
@@ -79,7 +74,7 @@ void sill_windows_close(sill_windows *windows)
     }
     storage_close(&windows->storage);
     tracker_close(&windows->tracker);
-    progress_free(&windows->progress);
+    lanes_free(&windows->lanes);
     sill_buffer_free(&windows->batch.values);
     sill_page_free(&windows->rows);
     sill_buffer_free(&windows->scratch);
@@ -87,34 +82,54 @@ void sill_windows_close(sill_windows *windows)
     free(windows);
 }
 
+/* Of all the lanes: the lowest watermark and clock, and the earliest of what is owed. */
+struct rear {
+    int64_t watermark;
+    int64_t clock;
+    int128 first_owing; /* The end of a window without tracks. */
+    int128 next_alarm;
+};
+
+static struct rear rear_of(const struct lanes *lanes)
+{
+    struct rear rear = {INT64_MAX, INT64_MAX, GRID_NEVER, GRID_NEVER};
+    for (const struct progress *lane = lanes->at; lane < lanes->at + lanes->count; lane++) {
+        rear.watermark = (int64_t)time_min(rear.watermark, lane->watermark);
+        rear.clock = (int64_t)time_min(rear.clock, lane->clock);
+        rear.first_owing = time_min(rear.first_owing, lane->next_end);
+        if (progress_has_late_panes(lane)) {
+            rear.first_owing = time_min(rear.first_owing, lane->late.first);
+        }
+        rear.next_alarm = time_min(rear.next_alarm, lane->schedule.next[CAUSE_CLOCK]);
+    }
+    return rear;
+}
+
 static sill_status save_and_purge(sill_windows *windows, sill_error *error)
 {
-    struct progress *progress = &windows->progress;
     bool changed = false;
-    TRY(progress_save(progress, windows->progress_table, &changed, error));
+    TRY(lanes_save(&windows->lanes, &changed, error));
     if (!changed) {
         return SILL_OK;
     }
+    const struct rear rear = rear_of(&windows->lanes);
     if (windows->rules.needs_tracks) {
-        const bool is_over = progress->watermark == SILL_TIME_END && !windows_are_firing(windows);
+        const bool is_over = rear.watermark == SILL_TIME_END && !windows_are_firing(windows);
         return is_over ? tracker_clear(&windows->tracker, error) : SILL_OK;
     }
     /* A window that has expired stays until it has given the panes that it owes. */
-    int128 first_owing = progress->next_end;
-    if (progress_has_late_panes(progress)) {
-        first_owing = time_min(first_owing, progress->late.first);
-    }
-    const int128 unexpired = grid_first_unexpired(&windows->grid, progress->watermark);
-    const int128 unreached = grid_first_unreached(&windows->grid, progress->watermark);
-    return storage_release(&windows->storage, time_min(first_owing, unexpired),
-                           time_min(first_owing, unreached), error);
+    const int128 unexpired = grid_first_unexpired(&windows->grid, rear.watermark);
+    const int128 unreached = grid_first_unreached(&windows->grid, rear.watermark);
+    return storage_release(&windows->storage, time_min(rear.first_owing, unexpired),
+                           time_min(rear.first_owing, unreached), error);
 }
 
 /* Whatever this returns, call_end() must follow. */
 static sill_status call_begin(sill_windows *windows, sill_error *error)
 {
     pthread_mutex_lock(&windows->lock);
-    return progress_load(&windows->progress, windows->progress_table, error);
+    TRY(lanes_load(&windows->lanes, error));
+    return windows_join_lanes(windows, error);
 }
 
 static sill_status call_end(sill_windows *windows, sill_status status, sill_error *error)
@@ -144,13 +159,15 @@ sill_status sill_windows_add(sill_windows *windows, sill_event *events, size_t c
     return refusal;
 }
 
-/* `time` is the watermark or the clock. */
-static sill_status advance(sill_windows *windows, int64_t *time, int64_t to, sill_error *error)
+static sill_status advance(sill_windows *windows, int64_t watermark, int64_t clock,
+                           sill_error *error)
 {
     const sill_status status = call_begin(windows, error);
-    if (status == SILL_OK) {
-        *time = to > *time ? to : *time;
-        windows->progress.schedule.in_bundle = false;
+    for (size_t i = 0; status == SILL_OK && i < windows->lanes.count; i++) {
+        struct progress *lane = &windows->lanes.at[i];
+        lane->watermark = (int64_t)time_max(lane->watermark, watermark);
+        lane->clock = (int64_t)time_max(lane->clock, clock);
+        lane->schedule.in_bundle = false;
     }
     return call_end(windows, status, error);
 }
@@ -158,22 +175,13 @@ static sill_status advance(sill_windows *windows, int64_t *time, int64_t to, sil
 sill_status sill_windows_advance(sill_windows *windows, int64_t watermark, sill_error *error)
 {
     REQUIRE_ARGUMENT(windows, error);
-    return advance(windows, &windows->progress.watermark, watermark, error);
+    return advance(windows, watermark, INT64_MIN, error);
 }
 
 sill_status sill_windows_advance_clock(sill_windows *windows, int64_t clock, sill_error *error)
 {
     REQUIRE_ARGUMENT(windows, error);
-    return advance(windows, &windows->progress.clock, clock, error);
-}
-
-static sill_status fire(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
-                        sill_error *error)
-{
-    TRY(windows->rules.needs_tracks ? windows_fire_tracks(windows, panes_max, page, error)
-                                    : windows_fire_slices(windows, panes_max, page, error));
-    panes_seal(page, windows_are_firing(windows));
-    return SILL_OK;
+    return advance(windows, INT64_MIN, clock, error);
 }
 
 sill_status sill_windows_fire(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
@@ -184,7 +192,7 @@ sill_status sill_windows_fire(sill_windows *windows, uint32_t panes_max, sill_pa
     REQUIRE_ARGUMENT(windows, error);
     sill_status status = call_begin(windows, error);
     if (status == SILL_OK) {
-        status = fire(windows, panes_max > 0 ? panes_max : PANES_DEFAULT, page, error);
+        status = windows_fire(windows, panes_max > 0 ? panes_max : PANES_DEFAULT, page, error);
     }
     status = call_end(windows, status, error);
     if (status != SILL_OK) {
@@ -197,16 +205,18 @@ sill_status sill_windows_get_info(sill_windows *windows, sill_windows_info *info
 {
     REQUIRE_ARGUMENT(windows, error);
     REQUIRE_ARGUMENT(info, error);
-    sill_status status = call_begin(windows, error);
+    pthread_mutex_lock(&windows->lock);
+    sill_status status = lanes_load(&windows->lanes, error);
     if (status == SILL_OK) {
-        const struct progress *progress = &windows->progress;
+        const struct rear rear = rear_of(&windows->lanes);
         const sill_windows_info found = {
             .firing = windows_are_firing(windows),
-            .watermark = progress->watermark,
-            .clock = progress->clock,
-            .next_alarm = time_clamp(progress->schedule.next[CAUSE_CLOCK]),
+            .watermark = rear.watermark,
+            .clock = rear.clock,
+            .next_alarm = time_clamp(rear.next_alarm),
         };
         status = options_write(info, &found, sizeof found, "sill_windows_info", error);
     }
-    return call_end(windows, status, error);
+    pthread_mutex_unlock(&windows->lock);
+    return status;
 }

@@ -10,6 +10,7 @@
 #include <pthread.h>
 
 #include "window/batch.h"
+#include "window/lanes.h"
 #include "window/tracker.h"
 
 struct sill_windows {
@@ -17,12 +18,11 @@ struct sill_windows {
     struct rules rules;
     struct grid grid;
     sill_aggregate aggregate;
-    uint32_t group_count;
 
     struct storage storage;
     struct tracker tracker;
-    sill_table *progress_table;
-    struct progress progress;
+    struct lanes lanes;
+    struct progress *progress; /* Of the lane that is being worked on. */
 
     struct batch batch;
     sill_page rows;
@@ -30,24 +30,29 @@ struct sill_windows {
     sill_buffer scratch;
 };
 
-static inline bool windows_are_firing(const sill_windows *windows)
-{
-    const struct progress *progress = &windows->progress;
-    if (windows->rules.needs_tracks) {
-        return progress->schedule.merge.is_due || progress_due_cause(progress) != CAUSES;
-    }
-    return progress_has_late_panes(progress) ||
-           end_is_reached(progress->next_end, progress->watermark);
-}
+/* The calls' own work, which runs between loading and saving the lanes (window/lane_work.c). */
 
-/* The calls' own work, which runs between loading and saving the progress. */
-
+bool windows_are_firing(const sill_windows *windows);
+sill_status windows_join_lanes(sill_windows *windows, sill_error *error);
 /* A refused event is no failure of the operator's: it is left in `refusal`. */
 sill_status windows_add(sill_windows *windows, sill_event *events, size_t count, size_t *taken,
                         sill_status *refusal, sill_error *error);
-sill_status windows_fire_slices(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
-                                sill_error *error);
-sill_status windows_fire_tracks(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
-                                sill_error *error);
+sill_status windows_fire(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                         sill_error *error);
+
+/* The same for one lane. */
+
+static inline bool lane_is_firing(const sill_windows *windows)
+{
+    return progress_is_firing(windows->progress, &windows->rules);
+}
+
+/* Goes on from events[*taken]. */
+sill_status lane_add(sill_windows *windows, sill_event *events, size_t count, size_t *taken,
+                     sill_status *refusal, sill_error *error);
+sill_status lane_fire_slices(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                             sill_error *error);
+sill_status lane_fire_tracks(sill_windows *windows, uint32_t panes_max, sill_pane_page *page,
+                             sill_error *error);
 
 #endif

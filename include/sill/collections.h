@@ -79,12 +79,12 @@ SILL_API sill_status sill_collection_open(sill_store *store, const char *name,
 /* Call it before closing the store. The state stays there. NULL is allowed. */
 SILL_API void sill_collection_close(sill_collection *collection);
 
-/* Whose collection a call is about. A NULL scope is all zeros, and is where operator state lives.
- */
+/* Whose collection a call is about. A NULL scope is where operator state lives: the empty key and
+ * window 0, in the first group that the store owns. */
 typedef struct sill_scope {
     sill_bytes key;
     int64_t window; /* The window's last time (end - 1), a session's id, or 0 for no window. */
-    uint32_t group; /* Below the store's group count, and always the same for a key. */
+    uint32_t group; /* One that the store owns, and always the same for a key. */
     uint32_t reserved;
 } sill_scope;
 
@@ -174,7 +174,7 @@ SILL_API sill_status sill_collection_purge(sill_collection *collection, int64_t 
 /* Moves the clock of collections with a time to live, which must be done before their first write.
  * It never goes back, and is checkpointed. What is due is hidden at once, and freed a little at a
  * time by this call and by writes. `more`, which may be NULL, says whether calling again would free
- * more now. */
+ * more now. After sill_import() each source's groups keep their clock until this passes it. */
 SILL_API sill_status sill_collection_set_clock(sill_collection *collection, int64_t now, bool *more,
                                                sill_error *error);
 
@@ -187,7 +187,8 @@ typedef enum sill_sharing {
 /* Rescales operator state. Replaces what `collection` has in the NULL scope with the share that
  * falls to operator `index` of `count`, from what `sources` have there. The sources may be in other
  * stores, read-only ones too, and must stand still meanwhile. None may be `collection` itself, or
- * have a time to live. */
+ * have a time to live. It also clears the empty key's window 0 in all other groups, which is where
+ * sill_import() leaves the operator state of its sources. */
 SILL_API sill_status sill_collection_redistribute(sill_collection *collection,
                                                   sill_collection *const *sources,
                                                   size_t source_count, sill_sharing sharing,

@@ -3,7 +3,7 @@
  *
  *     windowed   contains_window, count_windows, next_window, remove_window, purge
  *     keyed      put, get, remove, read
- *     plain      the same, with the empty key and group 0
+ *     plain      the same, with the empty key and the store's first group
  *     session    keyed, and with SILL_STORAGE_SESSIONS: find_sessions, migrate
  *
  * A window must start before it ends, and exists while it has a value, which may be empty. Windows
@@ -51,7 +51,7 @@ SILL_API void sill_storage_close(sill_storage *storage);
 typedef struct sill_slot {
     sill_window window;
     sill_bytes key;
-    uint32_t group; /* Below the store's group count, and always the same for a key. */
+    uint32_t group; /* One that the store owns, and always the same for a key. */
     uint32_t reserved;
 } sill_slot;
 

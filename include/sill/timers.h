@@ -13,7 +13,9 @@
  * The timers are in the store, and spill like any state. A checkpoint begun between two calls holds
  * exactly those not yet handed out, and an open handle follows sill_store_restore(). A call that
  * fails, other than by refusing an argument, may have done part of its work: restore a checkpoint
- * before going on. */
+ * before going on.
+ *
+ * After sill_import(), the windows that had expired in a source stay so in its groups. */
 #ifndef SILL_TIMERS_H
 #define SILL_TIMERS_H
 
@@ -58,7 +60,7 @@ typedef struct sill_timer {
     int64_t start; /* The window. An empty one, such as 0 to 0, never expires. */
     int64_t end;
     int64_t time;
-    uint32_t group; /* Below the store's group count. */
+    uint32_t group; /* One that the store owns. */
     uint32_t clock; /* A sill_clock. */
 } sill_timer;
 

@@ -16,7 +16,11 @@
  * All of the operator's state is in the store. A checkpoint begun between two calls holds it, in
  * the middle of a firing too, and an open handle follows sill_store_restore(). A call that fails,
  * other than by refusing an argument or an event, may have done part of its work: restore a
- * checkpoint before going on. */
+ * checkpoint before going on.
+ *
+ * After sill_import() each source's groups keep their watermark, clock and place in the firing, and
+ * an advance moves those that are behind it. Until all are level, such ranges of groups fire one
+ * after another, each in the usual order. */
 #ifndef SILL_WINDOW_H
 #define SILL_WINDOW_H
 
@@ -133,7 +137,7 @@ typedef struct sill_event {
     /* Out: the id of the session that counted it. A key never has two sessions with one id. The id
      * stays as its session grows, and when two merge, the earlier one's stays. */
     int64_t session;
-    uint32_t group; /* Below the store's group count, and always the same for a key. */
+    uint32_t group; /* One that the store owns, and always the same for a key. */
     uint16_t flags;
     uint16_t outcome; /* Out: a sill_outcome. */
 } sill_event;
@@ -208,9 +212,9 @@ SILL_API sill_status sill_windows_fire(sill_windows *windows, uint32_t panes_max
 
 typedef struct sill_windows_info {
     uint32_t struct_size;
-    uint32_t firing;   /* 1 if panes may be due; else 0. */
-    int64_t watermark; /* INT64_MIN at first. */
-    int64_t clock;
+    uint32_t firing;    /* 1 if panes may be due; else 0. */
+    int64_t watermark;  /* INT64_MIN at first. After a rescale, the lowest of any group. */
+    int64_t clock;      /* The lowest too. */
     int64_t next_alarm; /* The clock fires nothing before this. INT64_MAX if no trigger waits. */
 } sill_windows_info;
 #define SILL_WINDOWS_INFO_INIT                \

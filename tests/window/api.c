@@ -203,9 +203,10 @@ START_TEST(state_that_cannot_be_read_is_an_error)
     job_start(&job);
     sill_table *table;
     OK(sill_table_open(job.store, "job/progress", NULL, &table, &test_error));
-    OK(sill_table_put(table, &(sill_address){0}, text("scribble"), &test_error));
+    OK(sill_table_set_metadata(table, text("scribble"), &test_error));
     EXPECT(SILL_CORRUPT, sill_windows_fire(job.windows, 0, &job.page, &test_error));
 
+    OK(sill_table_open(job.store, "job/settings", NULL, &table, &test_error));
     OK(sill_table_set_metadata(table, text("format 2\n"), &test_error));
     sill_windows *windows;
     EXPECT(SILL_FOREIGN, sill_windows_open(job.store, "job", &job.options, &windows, &test_error));

@@ -160,7 +160,7 @@ uint64_t job_all_entries(struct job *job)
     for (size_t i = 0; sill_table_at(job->store, i, &table, &test_error) == SILL_OK; i++) {
         sill_table_info info = SILL_TABLE_INFO_INIT;
         OK(sill_table_get_info(table, &info, &test_error));
-        entries += strcmp(info.name, "job/progress") != 0 ? job_entries(job, info.name) : 0;
+        entries += job_entries(job, info.name);
     }
     return entries;
 }

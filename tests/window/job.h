@@ -48,7 +48,7 @@ uint64_t job_committed_disk_bytes(struct job *job);
 void job_check_memory(struct job *job);
 /* Counts the entries of one of the operator's tables, such as "job/contents". */
 uint64_t job_entries(struct job *job, const char *table_name);
-/* The same for all of its tables but the one of its progress. */
+/* The same for all of its tables. */
 uint64_t job_all_entries(struct job *job);
 
 static inline const sill_result *results_of(const sill_pane *pane)

@@ -410,6 +410,11 @@ static sill_outcome count_event(struct reference *reference, sill_event *event)
 void reference_add(struct reference *reference, sill_event *event)
 {
     event->outcome = (uint16_t)count_event(reference, event);
+    reference_follow_flags(reference, event);
+}
+
+void reference_follow_flags(struct reference *reference, const sill_event *event)
+{
     if ((event->flags & SILL_EVENT_WATERMARK) != 0 && event->watermark > reference->watermark) {
         reference->watermark = event->watermark;
     }

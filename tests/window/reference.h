@@ -35,6 +35,8 @@ struct reference {
 
 /* Each call fires all that it makes due. This one sets the event's outcome and session. */
 void reference_add(struct reference *reference, sill_event *event);
+/* For an event that another reference counts. */
+void reference_follow_flags(struct reference *reference, const sill_event *event);
 void reference_advance_clock(struct reference *reference, int64_t clock);
 void reference_free(struct reference *reference);
 

@@ -1,7 +1,7 @@
 /* Runs every file in scripts/ three ways: as it is, spilling after every call, and restoring from a
  * checkpoint after every call. With SILL_REWRITE set it writes the output into the files instead.
  *
- * A file has a command on each line (window_commands.c, store_commands.c). One that prints anything
+ * A file has a command on each line (the *_commands.c files list them). One that prints anything
  * is followed by a line "----", its output, and an empty line. A comment starts with "#". */
 #include "script.h"
 
@@ -34,6 +34,7 @@ static void run_command(struct script *script, char *line)
     const char *name = next_word(script);
     const struct command *command = find_command(window_commands, name);
     command = command != NULL ? command : find_command(store_commands, name);
+    command = command != NULL ? command : find_command(rescale_commands, name);
     REQUIRE(command != NULL, "\"%s\" is no command", name);
     command->run(script);
     script->words = NULL;
@@ -132,6 +133,7 @@ START_TEST(script_gives_its_output)
         run_line(&script, &source, transcript.stream, !rewrite);
     }
     job_end(&script.job);
+    cluster_close(&script.cluster);
     (void)fclose(source.stream);
     if (rewrite) {
         FILE *file = fopen(source.path, "w");

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "job.h"
+#include "window/cluster.h"
 
 enum way {
     AS_IT_IS,
@@ -16,6 +17,7 @@ enum way {
 struct script {
     enum way way;
     struct job job;
+    struct cluster cluster;
     sill_checkpoint *begun;
     FILE *output;
     char *words; /* What is left of the command. */
@@ -29,6 +31,7 @@ struct command {
 /* Each list ends with a NULL name. */
 extern const struct command window_commands[];
 extern const struct command store_commands[];
+extern const struct command rescale_commands[];
 
 #define PRINT(script, ...) REQUIRE(fprintf((script)->output, __VA_ARGS__) >= 0, "cannot print")
 

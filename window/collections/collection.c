@@ -71,7 +71,7 @@ static sill_status set_up(sill_collection *collection, sill_store *store, const 
                    options.bucket_span, options.time_to_live,
                    collection->combines ? ", aggregate " : "",
                    collection->combines ? collection->aggregate.name : "");
-    TRY(claim_name(store, name, description, &collection->group_count, error));
+    TRY(claim_name(store, name, description, &collection->owned, error));
     TRY(open_tables(collection, store, name, options.bucket_span, error));
     collection->aggregate.name = NULL; /* It was only borrowed. */
     return SILL_OK;
@@ -127,10 +127,9 @@ void sill_collection_close(sill_collection *collection)
     free(collection);
 }
 
-sill_status collection_enter(sill_collection *collection, sill_error *error)
+void collection_enter(sill_collection *collection)
 {
     pthread_mutex_lock(&collection->lock);
-    return collection->time_to_live > 0 ? expiry_load_clock(collection, error) : SILL_OK;
 }
 
 sill_status collection_leave(sill_collection *collection, sill_status status)
@@ -144,7 +143,7 @@ sill_status collection_leave(sill_collection *collection, sill_status status)
 static sill_status check_scope(const sill_collection *collection, const sill_scope *scope,
                                sill_error *error)
 {
-    TRY(check_group(scope->group, collection->group_count, error));
+    TRY(check_group(scope->group, collection->owned, error));
     if (scope->window != 0 && collection->time_to_live > 0) {
         return error_set(error, SILL_INVALID, "state with a time to live has no window but 0");
     }
@@ -154,11 +153,14 @@ static sill_status check_scope(const sill_collection *collection, const sill_sco
 sill_status scope_enter(sill_collection *collection, const sill_scope *scope, enum need need,
                         struct instance *instance, sill_error *error)
 {
-    static const sill_scope unkeyed;
+    const sill_scope unkeyed = {.group = collection->owned.first};
     scope = scope != NULL ? scope : &unkeyed;
     instance->collection = collection;
-    TRY(collection_enter(collection, error));
+    collection_enter(collection);
     TRY(check_scope(collection, scope, error));
+    if (collection->time_to_live > 0) {
+        TRY(expiry_load_clock(collection, scope->group, error));
+    }
     return instance_load(instance, collection, scope, need, error);
 }
 
@@ -181,8 +183,9 @@ sill_status sill_collection_purge(sill_collection *collection, int64_t horizon, 
         return error_set(error, SILL_INVALID,
                          "only collections whose windows are times are purged");
     }
-    sill_status status = collection_enter(collection, error);
-    if (status == SILL_OK && collection->heads != NULL) {
+    collection_enter(collection);
+    sill_status status = SILL_OK;
+    if (collection->heads != NULL) {
         status = sill_table_purge(collection->heads, horizon, error);
     }
     if (status == SILL_OK) {

@@ -19,7 +19,7 @@ struct sill_collection {
     bool combines;
     int64_t time_to_live;
     sill_aggregate aggregate;
-    uint32_t group_count;
+    sill_groups owned;
     sill_table *items;
     sill_table *heads; /* May be NULL. */
     sill_table *due;   /* May be NULL. */
@@ -29,7 +29,7 @@ struct sill_collection {
      * keys together from several stores, it could hand out a home that a key already has. */
     uint64_t next_home;
     uint64_t unswept_notes; /* Written to `due` since the last sweep. */
-    bool has_clock;         /* These two are read from the store as each call begins. */
+    bool has_clock;         /* These two are read from the store, for the group at hand. */
     int64_t clock;
 
     sill_buffer field;     /* Of the item that the call is about. */
@@ -42,11 +42,12 @@ struct sill_collection {
     sill_page rows;
 };
 
-/* Takes the lock. Whatever it returns, collection_leave() must follow. */
-sill_status collection_enter(sill_collection *collection, sill_error *error);
+/* Takes the lock, which collection_leave() gives back. */
+void collection_enter(sill_collection *collection);
 sill_status collection_leave(sill_collection *collection, sill_status status);
 
-/* The same for a call about one scope, which may be NULL. The end saves the head. */
+/* The same for a call about one scope, which may be NULL. Whatever the first returns, the second
+ * must follow, and saves the head. */
 sill_status scope_enter(sill_collection *collection, const sill_scope *scope, enum need need,
                         struct instance *instance, sill_error *error);
 sill_status scope_leave(struct instance *instance, sill_status status, sill_error *error);

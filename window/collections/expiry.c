@@ -9,6 +9,7 @@ enum {
     BUCKETS_PER_LIFETIME = 8,
     SWEEP_NOTES = 256,
     NOTES_BETWEEN_SWEEPS = SWEEP_NOTES / 2,
+    READING_SIZE = 12,
 };
 
 static int64_t due_bucket_span(const sill_collection *collection)
@@ -25,12 +26,49 @@ sill_status expiry_open(sill_collection *collection, sill_store *store, const ch
     return open_part(store, name, "due", &options, &collection->due, error);
 }
 
-sill_status expiry_load_clock(sill_collection *collection, sill_error *error)
+/* The clock of the groups from some group up to `end`. */
+struct reading {
+    uint32_t end;
+    bool is_set;
+    int64_t clock;
+};
+
+static sill_status read_clock(sill_collection *collection, uint32_t group, struct reading *reading,
+                              sill_error *error)
 {
-    sill_buffer *stored = &collection->found;
-    TRY(sill_table_get_metadata(collection->due, stored, error));
-    collection->has_clock = stored->size == sizeof collection->clock;
-    collection->clock = collection->has_clock ? (int64_t)load_le64(stored->data) : INT64_MIN;
+    sill_share share;
+    TRY(share_of_group(collection->due, group, &share, &collection->found, error));
+    struct reader reader = reader_of(bytes_of(&collection->found));
+    *reading = (struct reading){share.groups.end, reader.left > 0, INT64_MIN};
+    for (uint32_t end = 0; reading->is_set && end <= group;) {
+        end = (uint32_t)read_fixed(&reader, 4);
+        reading->end = end < share.groups.end ? end : share.groups.end;
+        reading->clock = (int64_t)read_fixed(&reader, 8);
+        if (reader.failed) {
+            return state_is_damaged("the clock of a collection", error);
+        }
+    }
+    return SILL_OK;
+}
+
+sill_status expiry_load_clock(sill_collection *collection, uint32_t group, sill_error *error)
+{
+    struct reading reading;
+    TRY(read_clock(collection, group, &reading, error));
+    collection->has_clock = reading.is_set;
+    collection->clock = reading.clock;
+    return SILL_OK;
+}
+
+/* The clock that every group has reached. */
+static sill_status load_lowest_clock(sill_collection *collection, sill_error *error)
+{
+    collection->clock = INT64_MAX;
+    struct reading reading = {.end = collection->owned.first};
+    while (reading.end < collection->owned.end) {
+        TRY(read_clock(collection, reading.end, &reading, error));
+        collection->clock = (int64_t)time_min(collection->clock, reading.clock);
+    }
     return SILL_OK;
 }
 
@@ -68,6 +106,7 @@ static sill_status follow_note(sill_collection *collection, const sill_address *
 static sill_status sweep(sill_collection *collection, bool *more, sill_error *error)
 {
     sill_page *notes = &collection->rows;
+    TRY(load_lowest_clock(collection, error));
     TRY(sill_table_earliest(collection->due, collection->clock, SWEEP_NOTES, notes, error));
     for (size_t i = 0; i < notes->count; i++) {
         TRY(follow_note(collection, &notes->rows[i].address, error));
@@ -89,13 +128,29 @@ sill_status expiry_keep_pace(sill_collection *collection, sill_error *error)
     return SILL_OK;
 }
 
+static sill_status append_reading(sill_buffer *list, struct reading reading, sill_error *error)
+{
+    if (list->size > 0 && (int64_t)load_le64(end_of(list) - 8) == reading.clock) {
+        list->size -= READING_SIZE; /* Their clocks have met. */
+    }
+    TRY(append_bytes(list, (sill_bytes){&reading.end, sizeof reading.end}, error));
+    return append_bytes(list, (sill_bytes){&reading.clock, sizeof reading.clock}, error);
+}
+
 static sill_status move_clock(sill_collection *collection, int64_t now, bool *more,
                               sill_error *error)
 {
-    if (!collection->has_clock || now > collection->clock) {
-        TRY(sill_table_set_metadata(collection->due, (sill_bytes){&now, sizeof now}, error));
-        collection->clock = now;
+    sill_buffer *list = &collection->stamped;
+    list->size = 0;
+    bool moves = false;
+    struct reading reading = {.end = collection->owned.first};
+    while (reading.end < collection->owned.end) {
+        TRY(read_clock(collection, reading.end, &reading, error));
+        moves |= !reading.is_set || now > reading.clock;
+        reading.clock = (int64_t)time_max(reading.clock, now);
+        TRY(append_reading(list, reading, error));
     }
+    TRY(moves ? sill_table_set_metadata(collection->due, bytes_of(list), error) : SILL_OK);
     return sweep(collection, more, error);
 }
 
@@ -109,9 +164,6 @@ sill_status sill_collection_set_clock(sill_collection *collection, int64_t now, 
     if (collection->time_to_live == 0) {
         return error_set(error, SILL_INVALID, "only collections with a time to live have a clock");
     }
-    sill_status status = collection_enter(collection, error);
-    if (status == SILL_OK) {
-        status = move_clock(collection, now, more, error);
-    }
-    return collection_leave(collection, status);
+    collection_enter(collection);
+    return collection_leave(collection, move_clock(collection, now, more, error));
 }

@@ -5,7 +5,10 @@
  * A sweep takes the notes whose time has come, and deletes their items if those are due, since an
  * item that was written again has a later note. Reads never depend on a sweep.
  *
- * The clock is the table's metadata: a little-endian i64, or nothing until it is first set. */
+ * The clock is the table's metadata, or nothing until it is first set. A rescale brings together
+ * groups whose clocks differ, so it is a list by rising group, little-endian:
+ *
+ *     u32  the end of some groups      i64  their clock */
 #ifndef WINDOW_COLLECTIONS_EXPIRY_H
 #define WINDOW_COLLECTIONS_EXPIRY_H
 
@@ -13,7 +16,7 @@
 
 sill_status expiry_open(sill_collection *collection, sill_store *store, const char *name,
                         sill_error *error);
-sill_status expiry_load_clock(sill_collection *collection, sill_error *error);
+sill_status expiry_load_clock(sill_collection *collection, uint32_t group, sill_error *error);
 
 /* The deadline of an item that is written now, or 0 without a time to live. */
 sill_status expiry_deadline(const sill_collection *collection, int64_t *deadline,

@@ -3,6 +3,7 @@
 #include "window/buffers.h"
 #include "window/collections/collection.h"
 #include "window/collections/combining.h"
+#include "window/shares.h"
 
 /* Which of the two sides counts as written last. */
 enum arrival {
@@ -46,8 +47,8 @@ static sill_status move_entries(struct instance *to, struct instance *from, enum
 static sill_status merge_windows(struct instance *target, int64_t source_window, sill_error *error)
 {
     sill_collection *collection = target->collection;
-    sill_table_info items = SILL_TABLE_INFO_INIT;
-    TRY(sill_table_get_info(collection->items, &items, error));
+    sill_share items;
+    TRY(share_of_group(collection->items, target->scope.group, &items, NULL, error));
     if (target->scope.window < items.horizon) {
         return SILL_EXPIRED;
     }

@@ -54,6 +54,16 @@ static sill_status copy_piece(sill_collection *to, sill_collection *const *lists
     return status;
 }
 
+/* Each source's operator state lay in its first group, and an import brings it along. */
+static sill_status clear_in_every_group(sill_collection *collection, sill_error *error)
+{
+    sill_scope unkeyed = {.group = collection->owned.first};
+    for (; unkeyed.group < collection->owned.end; unkeyed.group++) {
+        TRY(sill_collection_clear(collection, &unkeyed, NULL, error));
+    }
+    return SILL_OK;
+}
+
 sill_status sill_collection_redistribute(sill_collection *collection,
                                          sill_collection *const *sources, size_t source_count,
                                          sill_sharing sharing, uint32_t index, uint32_t count,
@@ -74,7 +84,7 @@ sill_status sill_collection_redistribute(sill_collection *collection,
             return error_set(error, SILL_INVALID, "a collection cannot be its own source");
         }
     }
-    TRY(sill_collection_clear(collection, NULL, NULL, error));
+    TRY(clear_in_every_group(collection, error));
     switch (sharing) {
     case SILL_SHARING_SPLIT:
         return copy_piece(collection, sources, source_count, index, count, error);

@@ -3,8 +3,8 @@
 #define WINDOW_COLLECTIONS_TABLES_H
 
 #include "base/bytes.h"
-#include "sill/scan.h"
 #include "window/damage.h"
+#include "window/shares.h"
 
 enum {
     DESCRIPTION_SIZE_MAX = SILL_NAME_SIZE_MAX + 256,
@@ -13,12 +13,11 @@ enum {
     IDLE_BUFFER_BYTES_MAX = 2 * PAGE_BYTES_MAX,
 };
 
-/* Opens the empty table NAME/settings, and keeps `description`, a line of text, as its metadata.
- * Refuses to if the table has another. Also gives the store's group count, for check_group(). */
+/* Claims `description`, a line of text, as the settings of `name`. Also gives the groups that the
+ * store owns, for check_group(). */
 sill_status claim_name(sill_store *store, const char *name, const char *description,
-                       uint32_t *group_count, sill_error *error);
+                       sill_groups *owned, sill_error *error);
 
-sill_status check_group(uint32_t group, uint32_t group_count, sill_error *error);
 sill_status check_key_span(const sill_span *span, sill_error *error);
 
 /* These free working memory that one large value has grown, so that idle handles stay small. */

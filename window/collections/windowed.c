@@ -25,7 +25,7 @@ static sill_status set_up(sill_storage *storage, sill_store *store, const char *
     char description[DESCRIPTION_SIZE_MAX];
     (void)snprintf(description, sizeof description, "%s storage, bucket span %" PRId64,
                    for_sessions ? "session" : "windowed", options.bucket_span);
-    TRY(claim_name(store, name, description, &storage->group_count, error));
+    TRY(claim_name(store, name, description, &storage->owned, error));
 
     sill_table_options table = SILL_TABLE_OPTIONS_INIT;
     if (for_sessions) {
@@ -109,7 +109,7 @@ sill_status windowed_check_slot(const sill_storage *storage, const sill_slot *sl
     if (storage == NULL || slot == NULL) {
         return error_set(error, SILL_INVALID, "the storage or the slot is NULL");
     }
-    TRY(check_group(slot->group, storage->group_count, error));
+    TRY(check_group(slot->group, storage->owned, error));
     TRY(windowed_check_window(slot->window, error));
     return CHECK_BYTES(slot->key, "a slot's key", SILL_ITEM_KEY_SIZE_MAX, error);
 }

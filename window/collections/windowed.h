@@ -17,7 +17,7 @@
 #include "window/session_index.h"
 
 struct sill_storage {
-    uint32_t group_count;
+    sill_groups owned;
     sill_table *slots;
     sill_table *values; /* NULL unless it is for sessions. */
 

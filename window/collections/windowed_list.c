@@ -22,7 +22,7 @@ static sill_status earliest_window(sill_storage *storage, sill_range range, sill
                                    sill_error *error)
 {
     sill_status answer = SILL_NOT_FOUND;
-    while (range.group_first < storage->group_count) {
+    while (range.group_first < storage->owned.end) {
         sill_slot slot;
         const sill_status status = first_slot(storage, &range, &slot, error);
         if (status != SILL_OK) {
