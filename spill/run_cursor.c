@@ -192,6 +192,14 @@ static sill_status rewind_entry(struct cursor *base, sill_error *error)
     return base->valid && base->record.first_item > 0 ? seek_item(base, 0, error) : SILL_OK;
 }
 
+/* After a move forward to an entry. Readers of lists count on its first record having item 0. */
+ALWAYS_INLINE sill_status check_entry_start(struct run_cursor *cursor, sill_error *error)
+{
+    const struct cursor *base = &cursor->base;
+    return UNLIKELY(base->record.first_item > 0) && base->valid ? malformed(cursor, error)
+                                                                : SILL_OK;
+}
+
 static sill_status seek(struct cursor *base, const struct bound *bound, bool backward,
                         sill_error *error)
 {
@@ -201,14 +209,15 @@ static sill_status seek(struct cursor *base, const struct bound *bound, bool bac
         bound_beside_group(backward ? cursor->group_last : cursor->group_first, backward);
     const bool is_outside = backward ? group > cursor->group_last : group < cursor->group_first;
     TRY(seek_record(cursor, is_outside ? &edge : bound, backward, error));
-    return backward ? rewind_entry(base, error) : SILL_OK;
+    return backward ? rewind_entry(base, error) : check_entry_start(cursor, error);
 }
 
 static sill_status next_entry(struct cursor *base, bool backward, sill_error *error)
 {
     struct run_cursor *cursor = run_cursor_of(base);
     if (!backward && !base->asleep && (base->record.flags & RECORD_CONTINUES) == 0) {
-        return step_forward(cursor, error);
+        TRY(step_forward(cursor, error));
+        return check_entry_start(cursor, error);
     }
     TRY(wake(base, error));
     if (backward) {
@@ -219,7 +228,8 @@ static sill_status next_entry(struct cursor *base, bool backward, sill_error *er
     if ((base->record.flags & RECORD_CONTINUES) != 0) {
         TRY(seek_item(base, UINT64_MAX, error));
     }
-    return step_forward(cursor, error);
+    TRY(step_forward(cursor, error));
+    return check_entry_start(cursor, error);
 }
 
 static sill_status next_record(struct cursor *base, sill_error *error)
