@@ -26,6 +26,9 @@ ALWAYS_INLINE void prefetch(const void *address)
 
 ALWAYS_INLINE void prefetch_range(const void *start, size_t size)
 {
+    if (size == 0) {
+        return; /* `start` may be NULL. */
+    }
     for (size_t offset = 0; offset < size + CACHE_LINE_BYTES - 1; offset += CACHE_LINE_BYTES) {
         prefetch((const char *)start + offset);
     }
