@@ -38,7 +38,7 @@ static sill_bytes key_of(int64_t number)
 /* Out of order, and some behind the last round's watermark. */
 static int64_t time_of(int64_t round, int64_t event)
 {
-    return round * ROUND_SPAN + (event * 7 + round) % (ROUND_SPAN + 4) - 4;
+    return round * ROUND_SPAN + (event * 5 + round) % (ROUND_SPAN + 4) - 4;
 }
 
 static sill_status open_aggregate(struct job *job, bool every_kind)
