@@ -148,7 +148,8 @@ static sill_status load(struct block_cursor *cursor, struct block_place place, b
     return status;
 }
 
-static sill_status jump(struct block_cursor *cursor, struct block_place place, sill_error *error)
+sill_status block_cursor_jump(struct block_cursor *cursor, struct block_place place,
+                              sill_error *error)
 {
     const bool there = cursor->loaded && cursor->place.part == place.part &&
                        cursor->place.segment == place.segment &&
@@ -169,19 +170,21 @@ sill_status block_cursor_seek(struct block_cursor *cursor, const struct bound *b
         is_before_bound(format->order, &segment->first, segment->first_item, bound)) {
         const uint8_t *index = NULL;
         TRY(get_index(cursor, place.part, segment, &index, error));
-        place.offset = segment_find_block(segment, index, format, bound);
+        segment_prefetch_index(segment, index);
+        place.offset =
+            segment_block_offset(segment, index, segment_find_block(segment, index, format, bound));
     }
-    return jump(cursor, place, error);
+    return block_cursor_jump(cursor, place, error);
 }
 
 sill_status block_cursor_wake(struct block_cursor *cursor, size_t *offset, sill_error *error)
 {
-    TRY(jump(cursor, cursor->place, error));
+    TRY(block_cursor_jump(cursor, cursor->place, error));
     while (*offset >= cursor->records.size) { /* It slept in a stretch. */
         *offset -= cursor->records.size;
-        TRY(jump(cursor,
-                 (struct block_place){cursor->place.part, cursor->place.segment, cursor->end},
-                 error));
+        TRY(block_cursor_jump(
+            cursor, (struct block_place){cursor->place.part, cursor->place.segment, cursor->end},
+            error));
     }
     return SILL_OK;
 }

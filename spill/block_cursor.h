@@ -8,12 +8,6 @@
 #include "spill/run.h"
 #include "spill/stretch.h"
 
-struct block_place {
-    size_t part;
-    size_t segment;
-    uint32_t offset; /* In the segment. */
-};
-
 struct block_cursor {
     struct run *run;
     struct read_budget *budget;
@@ -39,6 +33,8 @@ void block_cursor_free(struct block_cursor *cursor);
 
 /* To the last block that starts before the bound, or else the run's first. */
 sill_status block_cursor_seek(struct block_cursor *cursor, const struct bound *bound,
+                              sill_error *error);
+sill_status block_cursor_jump(struct block_cursor *cursor, struct block_place place,
                               sill_error *error);
 /* Both return SILL_NOT_FOUND at the run's end, and stay where they are. */
 sill_status block_cursor_next(struct block_cursor *cursor, sill_error *error);

@@ -80,22 +80,18 @@ static void use_prefix(struct lineup *lineup, const sill_address *address, size_
     lineup->false_ties = 0;
 }
 
-static void use_prefix_of_all(struct lineup *lineup)
+static void use_prefix_of_all(struct lineup *lineup, size_t size)
 {
     const sill_address *any = NULL;
-    size_t size = 0;
     for (size_t index = 0; index < lineup->count; index++) {
-        if (!lineup->cursors[index]->valid) {
-            continue;
+        if (lineup->cursors[index]->valid) {
+            const sill_address *address = address_at(lineup, index);
+            size = prefix_shared(lineup->order, any != NULL ? any : address, address, size);
+            size = size_min(size, address_head_size(lineup->order) + address->key.size);
+            any = address;
         }
-        const sill_address *address = address_at(lineup, index);
-        /* Never all of a key, which the cursor's next would not share. */
-        size = any != NULL ? prefix_shared(lineup->order, any, address, size)
-                           : size_min(address_head_size(lineup->order) + address->key.size - 1,
-                                      PREFIX_SHARED_MAX);
-        any = address;
     }
-    use_prefix(lineup, any, size);
+    use_prefix(lineup, any, any != NULL ? size : 0);
 }
 
 /* A cursor far ahead keeps the prefix short, and then the codes of all the others may be alike. */
@@ -132,7 +128,7 @@ sill_status lineup_start(struct lineup *lineup, struct cursor *const *cursors, s
     lineup->codes = lineup->memory;
     lineup->front = (uint32_t *)(lineup->codes + 2 * leaves);
     lineup->first = lineup->front + leaves;
-    use_prefix_of_all(lineup);
+    use_prefix_of_all(lineup, PREFIX_SHARED_MAX);
     return SILL_OK;
 }
 
@@ -210,7 +206,8 @@ size_t lineup_take_first(struct lineup *lineup)
         if (lineup->codes[1] == NO_CODE) {
             return 0;
         }
-        use_prefix_of_all(lineup);
+        /* Shorter each time, until it is one that lasts. */
+        use_prefix_of_all(lineup, lineup->prefix_size - 1);
     }
     const size_t count = take_lowest(lineup);
     return count > 0 ? count : take_from_front(lineup);

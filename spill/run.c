@@ -1,7 +1,7 @@
 #include "spill/run.h"
 
+#include "base/hash.h"
 #include "spill/directory.h"
-#include "spill/filter.h"
 #include "spill/prefix.h"
 
 struct run *run_new(struct heap *heap, const struct run_format *format)
@@ -224,44 +224,4 @@ sill_status segment_check(struct segment *segment, struct run_file *file, sill_e
     heap_free(file->set->work_heap, bytes, size);
     segment->checked = status == SILL_OK;
     return status;
-}
-
-sill_status probe_ask(struct probe *probe, struct run *run, const sill_address *address,
-                      uint64_t hash, struct read_budget *budget, sill_error *error)
-{
-    probe->file = NULL;
-    if (address->group < run->group_first || address->group > run->group_last) {
-        return SILL_OK;
-    }
-    /* A key may span segments. If it is anywhere, it is in the last that starts before its end. */
-    const struct bound end = bound_beside(address, filter_depth(run->format.order), true);
-    const size_t part = run_find_part(run, &end);
-    struct run_file *file = run->parts[part].file;
-    struct segment_table *table = NULL;
-    TRY(run_shared_table(run, part, budget, &table, error));
-    struct segment *segment = &table->segments[segment_table_find(table, run->format.order, &end)];
-    TRY(segment_check(segment, file, error));
-
-    probe->file = file;
-    probe->offset = segment->file_offset + segment->blocks_size + segment->index_size +
-                    filter_line_offset(hash, segment->filter_size);
-    const uint8_t *map = run_file_map(file);
-    if (map != NULL) {
-        prefetch(map + probe->offset);
-    }
-    return SILL_OK;
-}
-
-sill_status probe_hear(const struct probe *probe, uint64_t hash, sill_error *error)
-{
-    if (probe->file == NULL) {
-        return SILL_NOT_FOUND;
-    }
-    const uint8_t *map = run_file_mapping(probe->file);
-    uint8_t line[FILTER_LINE_SIZE];
-    if (map == NULL) {
-        TRY(run_file_read(probe->file, probe->offset, sizeof line, line, error));
-    }
-    return filter_line_may_hold(map != NULL ? map + probe->offset : line, hash) ? SILL_OK
-                                                                                : SILL_NOT_FOUND;
 }

@@ -45,6 +45,17 @@ struct run {
     size_t part_capacity;
 };
 
+struct block_place {
+    size_t part;
+    size_t segment;
+    uint32_t offset; /* In the segment. */
+};
+
+static inline bool run_spans_time(const struct run *run, int64_t time)
+{
+    return time >= run->time_first && time <= run->time_last;
+}
+
 /* NULL if there is no memory. */
 struct run *run_new(struct heap *heap, const struct run_format *format);
 /* Takes its own reference to the file, and its own copy of the fence. */
@@ -87,18 +98,5 @@ void read_budget_drop_tables(struct read_budget *budget);
 
 /* Verifies a segment's index and filter, the first time that either is needed. */
 sill_status segment_check(struct segment *segment, struct run_file *file, sill_error *error);
-
-/* A question to a run's filter. Asking several runs before hearing any overlaps the cache misses.
- */
-struct probe {
-    struct run_file *file; /* NULL if the run cannot hold the key. */
-    uint64_t offset;
-};
-
-/* Asks about the key of `address`, whose filter_hash() is `hash`. The budget must share tables. */
-sill_status probe_ask(struct probe *probe, struct run *run, const sill_address *address,
-                      uint64_t hash, struct read_budget *budget, sill_error *error);
-/* SILL_OK if the run may hold the key, else SILL_NOT_FOUND. */
-sill_status probe_hear(const struct probe *probe, uint64_t hash, sill_error *error);
 
 #endif

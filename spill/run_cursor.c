@@ -240,11 +240,13 @@ static sill_status next_record(struct cursor *base, sill_error *error)
     return base->valid ? SILL_OK : malformed(cursor, error);
 }
 
-sill_status run_cursor_find(struct cursor *cursor, const sill_address *address, sill_error *error)
+sill_status run_cursor_find(struct cursor *cursor, const sill_address *address,
+                            const struct block_place *place, sill_error *error)
 {
     struct run_cursor *self = run_cursor_of(cursor);
     const struct bound bound = bound_after_item(address, 0);
-    TRY(moved(self, block_cursor_seek(&self->blocks, &bound, error)));
+    TRY(moved(self, place != NULL ? block_cursor_jump(&self->blocks, *place, error)
+                                  : block_cursor_seek(&self->blocks, &bound, error)));
     /* Telling two addresses apart is cheaper than ordering them, and a filter has said yes. */
     const int64_t time_base = self->format.time_base;
     for (struct reader reader = records_from(self, 0); reader.left > 0;) {

@@ -1,11 +1,9 @@
 #include "spill/segment.h"
 
 #include "spill/filter.h"
-#include "spill/prefix.h"
 
 enum {
-    PAIR_SIZE = 8,
-    INDEX_BYTES_PER_BLOCK = ABBREVIATION_SIZE + PAIR_SIZE,
+    INDEX_BYTES_PER_BLOCK = ABBREVIATION_SIZE + SEGMENT_PAIR_SIZE,
     SEGMENT_BYTES = 192 * 1024,
     SEGMENT_BLOCKS_MAX = 256,
     SEGMENT_KEYS_MAX = 12 * 1024,
@@ -38,22 +36,12 @@ bool segment_read(struct reader *table, const struct run_format *format, struct 
            segment->filter_size % FILTER_LINE_SIZE == 0;
 }
 
-static const uint8_t *pair_of(const struct segment *segment, const uint8_t *index, size_t block)
-{
-    return index + (size_t)segment->block_count * ABBREVIATION_SIZE + block * PAIR_SIZE;
-}
-
-static uint32_t block_offset(const struct segment *segment, const uint8_t *index, size_t block)
-{
-    return load_le32(pair_of(segment, index, block));
-}
-
 static bool fence_is_before(const struct segment *segment, const uint8_t *index, size_t block,
                             const struct run_format *format, const struct bound *bound)
 {
     struct reader reader = reader_of((sill_bytes){index, segment->index_size});
     read_bytes(&reader, (uint64_t)segment->block_count * INDEX_BYTES_PER_BLOCK +
-                            load_le32(pair_of(segment, index, block) + 4));
+                            load_le32(segment_block_pair(segment, index, block) + 4));
     struct record fence;
     return record_read(&reader, format->time_base, &fence) &&
            record_is_before(format->order, &fence, bound);
@@ -62,20 +50,20 @@ static bool fence_is_before(const struct segment *segment, const uint8_t *index,
 uint32_t segment_find_block(const struct segment *segment, const uint8_t *index,
                             const struct run_format *format, const struct bound *bound)
 {
-    prefetch_range(index, (size_t)segment->block_count * ABBREVIATION_SIZE);
     const struct fence_span span = prefix_narrow(format->order, index, segment->block_count,
                                                  segment->shared_size, &segment->first, bound);
     size_t before = 0;
     PARTITION_POINT(before, span.end - span.first,
                     fence_is_before(segment, index, span.first + before, format, bound));
-    return block_offset(segment, index, size_max(span.first + before, 1) - 1);
+    return (uint32_t)size_max(span.first + before, 1) - 1;
 }
 
 uint32_t segment_block_before(const struct segment *segment, const uint8_t *index, uint32_t offset)
 {
     size_t after = 0;
-    PARTITION_POINT(after, segment->block_count, block_offset(segment, index, after) < offset);
-    return after > 0 ? block_offset(segment, index, after - 1) : 0;
+    PARTITION_POINT(after, segment->block_count,
+                    segment_block_offset(segment, index, after) < offset);
+    return after > 0 ? segment_block_offset(segment, index, after - 1) : 0;
 }
 
 void segment_builder_init(struct segment_builder *builder, struct heap *heap)
@@ -93,7 +81,7 @@ void segment_builder_free(struct segment_builder *builder)
 bool segment_builder_is_full(const struct segment_builder *builder, const struct buffer *pack)
 {
     return pack->size - builder->start + builder->fences.size >= SEGMENT_BYTES ||
-           builder->pairs.size / PAIR_SIZE >= SEGMENT_BLOCKS_MAX ||
+           builder->pairs.size / SEGMENT_PAIR_SIZE >= SEGMENT_BLOCKS_MAX ||
            builder->hash_count >= SEGMENT_KEYS_MAX;
 }
 
@@ -121,7 +109,7 @@ static sill_address fence_of(const struct segment_builder *builder, const struct
                              size_t block, sill_bytes *bytes)
 {
     struct reader reader = reader_of(buffer_bytes(&builder->fences));
-    read_bytes(&reader, load_le32(builder->pairs.data + block * PAIR_SIZE + 4));
+    read_bytes(&reader, load_le32(builder->pairs.data + block * SEGMENT_PAIR_SIZE + 4));
     const uint8_t *start = reader.at;
     struct record fence;
     record_read(&reader, format->time_base, &fence);
@@ -133,7 +121,7 @@ static sill_address fence_of(const struct segment_builder *builder, const struct
 static size_t put_index(const struct segment_builder *builder, const struct run_format *format,
                         struct buffer *pack, sill_bytes *first_fence)
 {
-    const size_t count = builder->pairs.size / PAIR_SIZE;
+    const size_t count = builder->pairs.size / SEGMENT_PAIR_SIZE;
     sill_bytes bytes;
     const sill_address first = fence_of(builder, format, 0, first_fence);
     const sill_address last = fence_of(builder, format, count - 1, &bytes);
@@ -151,7 +139,7 @@ sill_status segment_builder_finish(struct segment_builder *builder, struct buffe
                                    const struct run_format *format, uint64_t pack_position,
                                    struct buffer *table, sill_error *error)
 {
-    const size_t block_count = builder->pairs.size / PAIR_SIZE;
+    const size_t block_count = builder->pairs.size / SEGMENT_PAIR_SIZE;
     const size_t index_start = pack->size;
     const size_t index_end =
         index_start + block_count * INDEX_BYTES_PER_BLOCK + builder->fences.size;

@@ -15,7 +15,12 @@
 #ifndef SPILL_SEGMENT_H
 #define SPILL_SEGMENT_H
 
+#include "spill/prefix.h"
 #include "spill/record.h"
+
+enum {
+    SEGMENT_PAIR_SIZE = 8
+};
 
 /* How a run's records are ordered and coded. */
 struct run_format {
@@ -41,7 +46,26 @@ struct segment {
 /* Reads one entry of a segment table; `first` borrows its bytes. False if it is malformed. */
 bool segment_read(struct reader *table, const struct run_format *format, struct segment *segment);
 
-/* These trust an index no further than its bounds. */
+static inline void segment_prefetch_index(const struct segment *segment, const uint8_t *index)
+{
+    prefetch_range(index, (size_t)segment->block_count * ABBREVIATION_SIZE);
+}
+
+/* Where the index has the block's two offsets. */
+static inline const uint8_t *segment_block_pair(const struct segment *segment, const uint8_t *index,
+                                                size_t block)
+{
+    return index + (size_t)segment->block_count * ABBREVIATION_SIZE + block * SEGMENT_PAIR_SIZE;
+}
+
+static inline uint32_t segment_block_offset(const struct segment *segment, const uint8_t *index,
+                                            size_t block)
+{
+    return load_le32(segment_block_pair(segment, index, block));
+}
+
+/* These trust an index no further than its bounds. The number of the last block that starts before
+ * the bound, or else 0. */
 uint32_t segment_find_block(const struct segment *segment, const uint8_t *index,
                             const struct run_format *format, const struct bound *bound);
 /* The start of the last block that starts before `offset`. */

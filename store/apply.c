@@ -9,7 +9,9 @@
 #include "store/upkeep.h"
 
 enum {
-    ROUND_OPS_MAX = 64,
+    ROUND_OPS_MAX = SCOUT_LEADS_MAX,
+    SCOUTED_READS_MIN = 4,
+    BLOCK_DISTANCE = 2,
     ENTRY_DISTANCE = 16,
     LIST_END_DISTANCE = 8
 };
@@ -31,8 +33,12 @@ struct round {
         uint64_t hash;
         struct bucket *bucket;
         struct entry *guess;
+        const struct lead *lead;
     } steps[ROUND_OPS_MAX];
     struct bucket *written[ROUND_OPS_MAX];
+    size_t read_count; /* Of ops that may have to read a layer. */
+    size_t lead_count;
+    struct lead leads[ROUND_OPS_MAX];
 };
 
 static sill_status check_reading(const struct round *round, sill_error *error)
@@ -123,6 +129,12 @@ static inline unsigned plain_kinds(const struct round *round, bool has_room)
     return kinds;
 }
 
+static inline bool reads_first(const struct round *round, const sill_op *op)
+{
+    return (op->kind == SILL_OP_GET) | (op->kind == SILL_OP_PUT_IF_ABSENT) | (op->flags != 0) |
+           round->counted;
+}
+
 /* The first pass. It stops before an op that must fail, and returns that failure. `room` is the
  * outcome of making room, which only writes depend on. */
 static inline sill_status plan(struct round *round, const sill_op *ops, size_t count,
@@ -135,6 +147,7 @@ static inline sill_status plan(struct round *round, const sill_op *ops, size_t c
     round->plain_kinds = plain_kinds(round, room == SILL_OK);
     round->growth_bytes = 0;
     round->written_count = 0;
+    round->read_count = 0;
     round->count = 0;
     const size_t limit = size_min(count, ROUND_OPS_MAX);
     for (size_t bytes = 0; round->count < limit && bytes < ROUND_BYTES_MAX; round->count++) {
@@ -145,7 +158,8 @@ static inline sill_status plan(struct round *round, const sill_op *ops, size_t c
         }
         bytes += op->address.key.size + op->address.field.size + op->value.size;
         const struct step step = {address_hash(&op->address, seed),
-                                  contents_find_bucket(contents, op->address.time), NULL};
+                                  contents_find_bucket(contents, op->address.time), NULL, NULL};
+        round->read_count += reads_first(round, op);
         prefetch_range(op->value.data, size_min(op->value.size, 2 * (size_t)CACHE_LINE_BYTES));
         round->steps[round->count] = step;
         const struct hot *active = step.bucket != NULL ? step.bucket->active : NULL;
@@ -178,6 +192,22 @@ ALWAYS_INLINE void prefetch_list_end(const struct round *round, const sill_op *o
     }
 }
 
+static void scout_reads(struct round *round, const sill_op *ops)
+{
+    round->lead_count = 0;
+    for (size_t i = 0; i < round->count; i++) {
+        struct step *step = &round->steps[i];
+        if (reads_first(round, &ops[i]) && step->bucket != NULL && step->bucket->layer_count > 0) {
+            struct lead *lead = &round->leads[round->lead_count++];
+            lead->address = &ops[i].address;
+            lead->hash = step->hash;
+            lead->bucket = step->bucket;
+            step->lead = lead;
+        }
+    }
+    scout(round->table, round->leads, round->lead_count);
+}
+
 static sill_status read_old(struct round *round, sill_op *op, struct step *step, sill_error *error)
 {
     if (step->bucket == NULL) { /* An earlier op of the round may have made it. */
@@ -188,8 +218,11 @@ static sill_status read_old(struct round *round, sill_op *op, struct step *step,
     }
     const bool wanted = op->kind == SILL_OP_GET || op->flags != 0;
     sill_bytes value = {NULL, 0};
-    const sill_status status =
-        lookup(round->table, step->bucket, &op->address, step->hash, wanted ? &value : NULL, error);
+    if (step->lead != NULL && step->lead + BLOCK_DISTANCE < round->leads + round->lead_count) {
+        lead_prefetch(step->lead + BLOCK_DISTANCE);
+    }
+    const sill_status status = lookup(round->table, step->bucket, &op->address, step->hash,
+                                      step->lead, wanted ? &value : NULL, error);
     if (status == SILL_OK && wanted) {
         TRY(caller_buffer_append(round->results, value, error));
         op->result.size = value.size;
@@ -263,8 +296,7 @@ static inline sill_status run_op(struct round *round, sill_op *op, struct step *
     if (UNLIKELY(table_has_purged(round->table, &op->address))) {
         return op->kind == SILL_OP_GET ? SILL_NOT_FOUND : SILL_EXPIRED;
     }
-    if (op->kind == SILL_OP_GET || op->kind == SILL_OP_PUT_IF_ABSENT || op->flags != 0 ||
-        round->counted) {
+    if (reads_first(round, op)) {
         return read_then_write(round, op, step, error);
     }
     return write_op(round, op, step, error);
@@ -273,6 +305,9 @@ static inline sill_status run_op(struct round *round, sill_op *op, struct step *
 /* Runs what was planned. Leaves in `count` how many ops happened. */
 static inline sill_status run(struct round *round, sill_op *ops, sill_error *error)
 {
+    if (round->read_count >= SCOUTED_READS_MIN) {
+        scout_reads(round, ops);
+    }
     for (size_t i = 1; i < size_min(round->count, ENTRY_DISTANCE); i++) {
         prefetch_entry(round, i);
     }

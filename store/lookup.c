@@ -13,6 +13,7 @@ struct search {
     const sill_address *address;
     uint64_t hash;
     uint64_t filter_hash;
+    const struct lead *lead;
     size_t asked_level;                  /* The layers from here up have been asked. */
     struct probe probes[PROBES_AT_ONCE]; /* By level, modulo their number. */
 
@@ -43,8 +44,7 @@ static sill_status ask_filters(struct search *search, const struct bucket *bucke
         const struct layer *layer = bucket->layers[i];
         struct probe *probe = &search->probes[i % PROBES_AT_ONCE];
         probe->file = NULL;
-        if (layer->hot == NULL && address->time >= layer->run->time_first &&
-            address->time <= layer->run->time_last) {
+        if (layer->hot == NULL && run_spans_time(layer->run, address->time)) {
             TRY(probe_ask(probe, layer->run, address, search->filter_hash, &search->reader->budget,
                           error));
         }
@@ -57,17 +57,20 @@ static sill_status find_on_disk(struct search *search, const struct bucket *buck
 {
     struct store_reader *reader = search->reader;
     struct layer *layer = bucket->layers[level];
-    if (level < search->asked_level) {
+    const struct lead *lead = search->lead;
+    const bool was_heard = lead != NULL && lead->was_heard && lead->layer_count == level + 1;
+    if (!was_heard && level < search->asked_level) {
         TRY(ask_filters(search, bucket, level, error));
     }
-    sill_status status =
-        probe_hear(&search->probes[level % PROBES_AT_ONCE], search->filter_hash, error);
+    const struct probe *probe = was_heard ? &lead->probe : &search->probes[level % PROBES_AT_ONCE];
+    sill_status status = was_heard ? SILL_OK : probe_hear(probe, search->filter_hash, error);
     if (status != SILL_OK) {
         return status;
     }
     TRY(store_reader_cursor(reader, layer, &search->cursor, error));
     store_reader_trim(reader, reader->budget.allowed_bytes, layer);
-    status = run_cursor_find(search->cursor, search->address, error);
+    status = run_cursor_find(search->cursor, search->address,
+                             probe->block_bytes.size > 0 ? &probe->place : NULL, error);
     search->record = search->cursor->record;
     return status;
 }
@@ -107,12 +110,13 @@ static inline sill_status find_in_layer(struct search *search, const struct buck
 }
 
 sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address *address,
-                   uint64_t hash, sill_bytes *value, sill_error *error)
+                   uint64_t hash, const struct lead *lead, sill_bytes *value, sill_error *error)
 {
     struct search search;
     search.reader = &table->store->reader;
     search.address = address;
     search.hash = hash;
+    search.lead = lead;
     search.asked_level = SIZE_MAX;
     search.cursor = NULL;
 
@@ -123,6 +127,7 @@ sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address 
         const sill_status status = find_in_layer(&search, bucket, --level, error);
         TRY(status);
         if (status != SILL_OK) {
+            level = lead != NULL ? size_min(level, lead->layer_count) : level;
             continue;
         }
         const struct record *record = &search.record;

@@ -1,6 +1,7 @@
 #include "store/walk.h"
 
 #include "spill/filter.h"
+#include "spill/probe.h"
 #include "store/merge_plan.h"
 #include "store/sort.h"
 #include "store/upkeep.h"
