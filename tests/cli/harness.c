@@ -299,6 +299,16 @@ void await_checkpoint(const struct child *child, const char *folder, int64_t id)
     }
 }
 
+struct child start_hasty_writer(void)
+{
+    write_events("in.csv", test_seed(0), 100000, 1000);
+    const struct child writer =
+        child_start(-1, "run in.csv --time at --key user --window tumbling:1h "
+                        "--delay 1m --state state --checkpoint-every 50 --keep 1");
+    await_checkpoint(&writer, "state", 1);
+    return writer;
+}
+
 void sleep_us(uint64_t duration_us)
 {
     usleep((useconds_t)duration_us);

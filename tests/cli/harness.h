@@ -73,6 +73,8 @@ void write_events(const char *path, uint64_t seed, int rows, int keys);
 int64_t current_checkpoint(const char *folder);
 /* Returns once that is at least `id`, or the child has ended. */
 void await_checkpoint(const struct child *child, const char *folder, int64_t id);
+/* A long run that has a checkpoint in "state", and drops each for the next. */
+struct child start_hasty_writer(void);
 void sleep_us(uint64_t duration_us);
 
 /* Sets the zone of the C library here, and in the children, which must take no notice of it. */

@@ -96,11 +96,7 @@ END_TEST
 
 START_TEST(a_writer_that_drops_checkpoints_is_never_called_damage)
 {
-    write_events("in.csv", test_seed(0), 100000, 1000);
-    struct child writer =
-        child_start(-1, "run in.csv --time at --key user --window tumbling:1h "
-                        "--delay 1m --state state --checkpoint-every 50 --keep 1");
-    await_checkpoint(&writer, "state", 1);
+    struct child writer = start_hasty_writer();
     for (int i = 0; i < 50; i++) {
         const struct ending ending = sill("inspect state");
         REQUIRE(ending.status == 0 || ending.status == 1, "status %d: %s", ending.status,

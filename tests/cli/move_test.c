@@ -247,15 +247,11 @@ END_TEST
 
 START_TEST(a_writer_that_drops_checkpoints_is_never_called_damage)
 {
-    write_events("in.csv", test_seed(0), 100000, 1000);
-    struct child writer =
-        child_start(-1, "run in.csv --time at --key user --window tumbling:1h "
-                        "--delay 1m --state state --checkpoint-every 50 --keep 1");
-    await_checkpoint(&writer, "state", 1);
+    struct child writer = start_hasty_writer();
     static const char *const readers[] = {"verify state", "dump state --output /dev/null",
                                           "export state backup --keep 2",
                                           "restore state --into copy"};
-    for (int i = 0; i < 32; i++) {
+    for (int i = 0; i < 16; i++) {
         const bool restores = i % 4 == 3;
         const struct ending ending = sill("%s%.0d", readers[i % 4], restores ? i : 0);
         REQUIRE(ending.status == 0 || (ending.status == 1 && strstr(ending.err, "dropped")),

@@ -2,7 +2,7 @@ add_library(dump_sample STATIC sample.c)
 target_include_directories(dump_sample PRIVATE ${PROJECT_SOURCE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(dump_sample PUBLIC store_fixture)
 
-set(topics round_trip refusal verify)
+set(topics round_trip refusal verify forgery)
 find_program(PYTHON python3)
 if(PYTHON AND NOT SILL_LMDB_SOURCE_DIR)
     list(APPEND topics format)

@@ -226,7 +226,11 @@ def read_bucket(manifest, files, run_format, horizons):
 
 def read_shares(manifest, owned):
     """Gives a value for each group."""
-    shares, values, first = Reader(manifest.sized()), dict.fromkeys(owned, b""), owned[0]
+    shares, values, first = (
+        Reader(manifest.sized()),
+        dict.fromkeys(owned, b""),
+        owned[0],
+    )
     while shares.more():
         end = shares.u(32)
         values.update(dict.fromkeys(range(first, end), shares.sized()))
@@ -235,7 +239,11 @@ def read_shares(manifest, owned):
 
 
 def n(number):
-    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + n(number // 128)
+    return (
+        bytes([number])
+        if number < 128
+        else bytes([number % 128 + 128]) + n(number // 128)
+    )
 
 
 def z(number):
@@ -278,7 +286,9 @@ def dump_checkpoint(directory, wanted_id):
     head = [manifest.n() for _ in range(4)]
     owned = range(head[2], head[3])
     yield from map(n, head)
-    yield from dump_shares({g: sized(v) for g, v in read_shares(manifest, owned).items()})
+    yield from dump_shares(
+        {g: sized(v) for g, v in read_shares(manifest, owned).items()}
+    )
     files = [RunFile(directory, manifest) for _ in range(manifest.n())]
     for _ in range(manifest.n()):
         yield from dump_table(manifest, files, owned)

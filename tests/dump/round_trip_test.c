@@ -120,7 +120,7 @@ START_TEST(a_list_far_larger_than_memory_passes_through)
     }
     const uint64_t before = anonymous_bytes();
     const sill_dump_stats stats = move_through_file(&fixture);
-    REQUIRE(TEST_SANITIZED || peak_anonymous_bytes < before + 4 * MIB, "it took %" PRIu64 " bytes",
+    REQUIRE(peak_anonymous_bytes < before + 4 * MIB || TEST_SANITIZED, "it took %" PRIu64 " bytes",
             peak_anonymous_bytes - before);
     ck_assert_uint_eq(stats.entries, 1);
     ck_assert_uint_gt(count_files(fixture.directory, ".run"), 1);

@@ -128,6 +128,23 @@ uint64_t hash_of(sill_bytes bytes, uint64_t seed)
     return hash_bytes(bytes, seed);
 }
 
+void forge(const char *directory, const char *name, const void *old_bytes, const void *new_bytes)
+{
+    sill_buffer file = read_file(directory, name);
+    uint8_t *place = memmem(file.data, file.size, old_bytes, 8);
+    REQUIRE(place != NULL, "%s lacks the bytes to replace", name);
+    const sill_bytes body = {file.data, file.size - 8};
+    const uint64_t old_sum = hash_of(body, 0);
+    memcpy(place, new_bytes, 8);
+    const uint64_t new_sum = hash_of(body, 0);
+    memcpy((uint8_t *)file.data + body.size, &new_sum, 8);
+    write_file(directory, name, bytes_of(file));
+    sill_buffer_free(&file);
+    if (strcmp(name, "CATALOG") != 0) {
+        forge(directory, "CATALOG", &old_sum, &new_sum);
+    }
+}
+
 static void note_number(sill_buffer *notes, int64_t number)
 {
     buffer_append(notes, (sill_bytes){&number, sizeof number});

@@ -27,5 +27,7 @@ sill_status try_load(sill_pool *pool, const char *directory, sill_bytes dump);
 void buffer_append(sill_buffer *buffer, sill_bytes bytes);
 /* XXH3-64. */
 uint64_t hash_of(sill_bytes bytes, uint64_t seed);
+/* Replaces eight bytes of a manifest or the catalog, and mends the checksums above them. */
+void forge(const char *directory, const char *name, const void *old_bytes, const void *new_bytes);
 
 #endif

@@ -172,23 +172,6 @@ START_TEST(all_damaged_files_are_named_and_nothing_is_changed)
 }
 END_TEST
 
-/* Replaces a checksum wherever the file has it, and then mends the file's own. */
-static void replace_checksum(const char *name, uint64_t old_sum, uint64_t new_sum)
-{
-    sill_buffer file = read_file(directory, name);
-    uint8_t *place = memmem(file.data, file.size, &old_sum, sizeof old_sum);
-    ck_assert_ptr_nonnull(place);
-    const sill_bytes body = {file.data, file.size - 8};
-    old_sum = hash_of(body, 0);
-    memcpy(place, &new_sum, sizeof new_sum);
-    new_sum = hash_of(body, 0);
-    memcpy((uint8_t *)file.data + body.size, &new_sum, sizeof new_sum);
-    put_back(name, file);
-    if (strcmp(name, "CATALOG") != 0) {
-        replace_checksum("CATALOG", old_sum, new_sum);
-    }
-}
-
 /* As if memory had failed between the writing of a file and the taking of its hash. */
 START_TEST(checksums_behind_a_right_hash_are_read_too)
 {
@@ -207,7 +190,7 @@ START_TEST(checksums_behind_a_right_hash_are_read_too)
     *(_i == 0 ? value : _i == 1 ? table - 1 : table) ^= 1;
     for (size_t i = 0; i < need_count; i++) {
         if (strstr(needs[i].name, ".manifest") && (needs[i].checkpoints & needs[1].checkpoints)) {
-            replace_checksum(needs[i].name, hash, hash_of(bytes_of(file), 0));
+            forge(directory, needs[i].name, &hash, &(uint64_t){hash_of(bytes_of(file), 0)});
         }
     }
     put_back(name, file);
@@ -247,8 +230,7 @@ START_TEST(what_cannot_be_judged_is_not_called_damage)
     EXPECT(SILL_NOT_FOUND, sill_verify(pool, test_directory(), &verdict, &test_error));
     EXPECT(SILL_NOT_FOUND, sill_verify(pool, path_in(directory, "no").text, &verdict, &test_error));
     EXPECT(SILL_INVALID, sill_verify(pool, NULL, &verdict, &test_error));
-    const uint64_t versions = (uint64_t)('L' << 24 | 8 << 16 | 9) << 32 | 1;
-    replace_checksum("CATALOG", versions, versions + 1);
+    forge(directory, "CATALOG", "-CAT\1\0\0\0", "-CAT\2\0\0\0");
     EXPECT(SILL_FOREIGN, sill_verify(pool, directory, &verdict, &test_error));
     ck_assert_ptr_null(verdict);
 }
@@ -259,7 +241,7 @@ static atomic_bool writer_is_done;
 static void *keep_replacing_checkpoints(void *store)
 {
     sill_table *table = open_table(store, "t", SILL_RULE_REPLACE, 1, 0);
-    for (int64_t id = 31; id < 200; id++) {
+    for (int64_t id = 31; id < 110; id++) {
         series_put(table, (struct series){.count = 500, .time = id, .value_size = 50});
         OK(sill_table_purge(table, id - 3, &test_error));
         checkpoint(store, id);

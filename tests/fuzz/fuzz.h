@@ -63,7 +63,8 @@ const char *sample_copy(struct path *path, sill_bytes manifest);
 /* Makes the last eight bytes the checksum of the rest. */
 void repair_envelope(sill_buffer *file);
 
-/* use.c: verifies, reads, writes and merges the store in `folder`, as far as it allows. */
+/* use.c: verifies, reads, writes and merges the store in `folder`, as far as it allows. One
+ * that verifies must open. */
 void use_store(sill_pool *pool, const char *folder);
 sill_status dump_to_buffer(sill_pool *pool, const char *folder, sill_buffer *dump);
 

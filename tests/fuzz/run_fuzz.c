@@ -129,3 +129,19 @@ void fuzz_one(sill_pool *pool, uint8_t mode, sill_bytes input)
     sill_buffer_free(&image.file);
     use_store(pool, folder);
 }
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+/* Everything here is found by its position, so a mutation that moved the bytes after it would only
+ * ever meet the first check. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    (void)room;
+    const uint64_t random = checksum(&seed, sizeof seed);
+    const size_t start = size > 0 ? random % size : 0;
+    const size_t length = size_min(size - start, 1 + (random >> 61));
+    if (length > 0) {
+        (void)LLVMFuzzerMutate(data + start, length, length);
+    }
+    return size;
+}

@@ -82,13 +82,14 @@ sill_status dump_to_buffer(sill_pool *pool, const char *folder, sill_buffer *dum
 
 void use_store(sill_pool *pool, const char *folder)
 {
-    (void)sill_verify(pool, folder, NULL, NULL);
+    const bool is_intact = sill_verify(pool, folder, NULL, NULL) == SILL_OK;
     sill_buffer dump = {0};
     (void)dump_to_buffer(pool, folder, &dump);
     sill_buffer_free(&dump);
 
     sill_store *store = NULL;
-    if (sill_store_open(pool, folder, NULL, &store, NULL) != SILL_OK) {
+    if (sill_store_open(pool, folder, NULL, &store, &fuzz_error) != SILL_OK) {
+        REQUIRE(!is_intact);
         return;
     }
     sill_store_stats stats = SILL_STORE_STATS_INIT;
