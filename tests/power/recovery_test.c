@@ -33,7 +33,7 @@ START_TEST(nothing_acknowledged_is_lost)
     struct simulation simulation = {0};
     if (getenv("SILL_SEED") == NULL) {
         simulation.crashes_skipped = TEST_SANITIZED ? 1 : 0;
-        simulation.resumptions_skipped = 3;
+        simulation.resumptions_skipped = 5;
     }
     const size_t index = (size_t)_i % LENGTH_OF(workloads);
     const uint64_t seed = test_seed(_i / (int)LENGTH_OF(workloads));
