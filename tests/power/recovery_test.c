@@ -15,6 +15,7 @@ static const struct workload *const workloads[] = {
     &abandoned_future,
     &finishes_out_of_order,
     &merges_and_purges,
+    &checkpoints_with_failed_syncs,
     &full_disk,
     &exports,
     &exports_with_faults,

@@ -158,6 +158,23 @@ static void merge_and_purge(const char *root, uint64_t seed)
 }
 WORKLOAD(merges_and_purges, merge_and_purge);
 
+/* Each failure is followed by a second try: see step_finish(). */
+static void fail_syncs_of_checkpoints(const char *root, uint64_t seed)
+{
+    static const char *const failures[][2] = {
+        {"*.run"}, {"after sync *.manifest"}, {"after rename"}};
+    struct host *host = host_start(root, NULL, 0, seed);
+    struct tenant *tenant = host_open(host, 0);
+    for (size_t i = 0; i < LENGTH_OF(failures); i++) {
+        recorder_plan_sync_failures(failures[i]);
+        step_checkpoint(tenant);
+    }
+    REQUIRE(recorder_fault_count() == LENGTH_OF(failures),
+            "a sync that was to fail was never made");
+    host_end(host);
+}
+WORKLOAD(checkpoints_with_failed_syncs, fail_syncs_of_checkpoints);
+
 /* A restore, a commit and an export find no room for a new catalog, and use the reserve. */
 static void fill_the_disk(const char *root, uint64_t seed)
 {

@@ -11,6 +11,7 @@ extern const struct workload random_steps_with_faults;
 extern const struct workload abandoned_future;
 extern const struct workload finishes_out_of_order;
 extern const struct workload merges_and_purges;
+extern const struct workload checkpoints_with_failed_syncs;
 extern const struct workload full_disk;
 extern const struct workload exports;
 extern const struct workload exports_with_faults;
