@@ -20,13 +20,14 @@ static char complaint[1024];
 static void **kept;
 static size_t kept_count;
 
-/* Images are made and removed by the thousand, so they go into memory where there is room. */
+/* Images are made and removed by the thousand, and the real disk has no part in the result. So
+ * they go into memory where there is room, whatever TMPDIR says. */
 __attribute__((constructor)) static void prefer_memory(void)
 {
     struct statvfs room;
     if (access("/dev/shm", W_OK) == 0 && statvfs("/dev/shm", &room) == 0 &&
         (uint64_t)room.f_bavail * room.f_frsize >= (32U << 20)) {
-        (void)setenv("TMPDIR", "/dev/shm", 0);
+        (void)setenv("TMPDIR", "/dev/shm", 1);
     }
 }
 
