@@ -247,27 +247,28 @@ static sill_status open_bucket(struct round *round, struct step *step, int64_t t
     return bucket->active != NULL ? SILL_OK : bucket_activate(store, contents, bucket, error);
 }
 
-static inline sill_status write_op(struct round *round, const sill_op *op, struct step *step,
+ALWAYS_INLINE sill_status write_op(struct round *round, const sill_op *op, struct step *step,
                                    sill_error *error)
 {
     if (UNLIKELY(step->bucket == NULL || !step->bucket->written)) {
         TRY(open_bucket(round, step, op->address.time, error));
     }
     const struct bucket *bucket = step->bucket;
-    if (op->kind == SILL_OP_DELETE) {
-        return hot_delete(bucket->active, &op->address, step->hash, error);
-    }
-    if (UNLIKELY(bucket->floors != NULL)) {
+    const struct hot_write write =
+        hot_write_to(bucket->active, &op->address, step->hash, step->guess, op->value);
+    if (UNLIKELY(bucket->floors != NULL) && op->kind != SILL_OP_DELETE) {
         floor_lower(&bucket->floors[op->address.group], &op->address);
     }
-    if (op->kind == SILL_OP_MERGE) {
-        return hot_merge(bucket->active, &op->address, step->hash, op->value, round->combiner,
-                         error);
+    switch (op->kind) {
+    case SILL_OP_MERGE:
+        return hot_merge(bucket->active, &write, round->combiner, error);
+    case SILL_OP_APPEND:
+        return hot_append(bucket->active, &write, error);
+    case SILL_OP_DELETE:
+        return hot_delete(bucket->active, &write, error);
+    default:
+        return hot_put(bucket->active, &write, error);
     }
-    if (op->kind == SILL_OP_APPEND) {
-        return hot_append(bucket->active, &op->address, step->hash, op->value, error);
-    }
-    return hot_put(bucket->active, &op->address, step->hash, op->value, error);
 }
 
 static sill_status read_then_write(struct round *round, sill_op *op, struct step *step,

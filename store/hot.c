@@ -184,14 +184,12 @@ static bool move_value(struct hot *hot, struct entry *entry, size_t size)
     return true;
 }
 
-/* `entry` is NULL if there is none yet. */
-static inline sill_status set_value(struct hot *hot, struct entry *entry,
-                                    const sill_address *address, uint64_t hash, sill_bytes value,
-                                    unsigned flags, sill_error *error)
+ALWAYS_INLINE sill_status set_value(struct hot *hot, const struct hot_write *write, unsigned flags,
+                                    sill_error *error)
 {
-    if (entry == NULL) {
-        entry = insert(hot, address, hash, value.size);
-    }
+    const sill_bytes value = write->value;
+    struct entry *entry =
+        write->entry != NULL ? write->entry : insert(hot, write->address, write->hash, value.size);
     if (entry == NULL ||
         (value.size > entry->value_capacity && !move_value(hot, entry, value.size))) {
         return error_no_memory(error);
@@ -229,10 +227,11 @@ static inline void push_item(struct hot *hot, struct list_ends *ends, sill_bytes
 }
 
 /* The chunk is allocated first, so that a failure leaves the entry as it was. */
-static sill_status add_item_in_new_chunk(struct hot *hot, struct entry *entry,
-                                         const sill_address *address, uint64_t hash,
-                                         sill_bytes item, bool resets, sill_error *error)
+ALWAYS_INLINE sill_status add_item_in_new_chunk(struct hot *hot, const struct hot_write *write,
+                                                bool resets, sill_error *error)
 {
+    struct entry *entry = write->entry;
+    const sill_bytes item = write->value;
     const bool extends = entry != NULL && !resets && !entry_is_deleted(entry);
     const size_t count = extends ? ((const struct list_ends *)entry_place(entry))->count : 0;
     const size_t size = varint_size(item.size) + item.size;
@@ -242,7 +241,7 @@ static sill_status add_item_in_new_chunk(struct hot *hot, struct entry *entry,
         size_round_up(sizeof(struct list_chunk) + size_max(size, ample), ARENA_ALIGNMENT);
     uint32_t chunk = 0;
     if (!arena_alloc(&hot->arena, chunk_size, &chunk) ||
-        (entry == NULL && (entry = insert(hot, address, hash, 0)) == NULL)) {
+        (entry == NULL && (entry = insert(hot, write->address, write->hash, 0)) == NULL)) {
         return error_no_memory(error);
     }
     if (resets) {
@@ -263,66 +262,59 @@ static sill_status add_item_in_new_chunk(struct hot *hot, struct entry *entry,
     return SILL_OK;
 }
 
-sill_status hot_put(struct hot *hot, const sill_address *address, uint64_t hash, sill_bytes value,
-                    sill_error *error)
+sill_status hot_put(struct hot *hot, const struct hot_write *write, sill_error *error)
 {
-    struct entry *entry = hot_find(hot, address, hash);
-    return hot->holds_lists ? add_item_in_new_chunk(hot, entry, address, hash, value, true, error)
-                            : set_value(hot, entry, address, hash, value, RECORD_RESETS, error);
+    return hot->holds_lists ? add_item_in_new_chunk(hot, write, true, error)
+                            : set_value(hot, write, RECORD_RESETS, error);
 }
 
-sill_status hot_delete(struct hot *hot, const sill_address *address, uint64_t hash,
-                       sill_error *error)
+sill_status hot_delete(struct hot *hot, const struct hot_write *write, sill_error *error)
 {
-    struct entry *entry = hot_find(hot, address, hash);
-    if (entry == NULL && (entry = insert(hot, address, hash, 0)) == NULL) {
+    struct entry *entry =
+        write->entry != NULL ? write->entry : insert(hot, write->address, write->hash, 0);
+    if (entry == NULL) {
         return error_no_memory(error);
     }
     empty_entry(hot, entry);
     return SILL_OK;
 }
 
-sill_status hot_append(struct hot *hot, const sill_address *address, uint64_t hash, sill_bytes item,
-                       sill_error *error)
+sill_status hot_append(struct hot *hot, const struct hot_write *write, sill_error *error)
 {
-    struct entry *entry = hot_find(hot, address, hash);
-    if (entry != NULL && !entry_is_deleted(entry)) {
-        struct list_ends *ends = entry_place(entry);
-        const size_t size = varint_size(item.size) + item.size;
+    if (write->entry != NULL && !entry_is_deleted(write->entry)) {
+        struct list_ends *ends = entry_place(write->entry);
+        const size_t size = varint_size(write->value.size) + write->value.size;
         if (size <= ends->last_capacity - ends->last_size) {
-            push_item(hot, ends, item, size);
+            push_item(hot, ends, write->value, size);
             return SILL_OK;
         }
     }
-    return add_item_in_new_chunk(hot, entry, address, hash, item, false, error);
+    return add_item_in_new_chunk(hot, write, false, error);
 }
 
-sill_status hot_merge(struct hot *hot, const sill_address *address, uint64_t hash,
-                      sill_bytes partial, const sill_combiner *combiner, sill_error *error)
+sill_status hot_start_merge(struct hot *hot, const struct hot_write *write, sill_error *error)
 {
-    struct entry *entry = hot_find(hot, address, hash);
-    if (entry == NULL || entry_is_deleted(entry)) {
-        return set_value(hot, entry, address, hash, partial, 0, error);
-    }
-    for (;;) {
-        const size_t size = combiner->combine(combiner->context, entry_value(&hot->arena, entry),
-                                              entry->value_size, entry->value_capacity, partial);
-        if (size <= entry->value_capacity) {
-            entry->value_size = (uint32_t)size;
-            return SILL_OK;
-        }
+    return set_value(hot, write, 0, error);
+}
+
+sill_status hot_merge_with_room(struct hot *hot, const struct hot_write *write,
+                                const sill_combiner *combiner, size_t size, sill_error *error)
+{
+    for (; size > write->entry->value_capacity; size = hot_combine(hot, write, combiner)) {
         TRY(fold_check_size(combiner, size, error));
-        if (!move_value(hot, entry, size)) {
+        if (!move_value(hot, write->entry, size)) {
             return error_no_memory(error);
         }
     }
+    write->entry->value_size = (uint32_t)size;
+    return SILL_OK;
 }
 
 sill_status hot_add(struct hot *hot, const sill_address *address, bool resets,
                     const sill_bytes *value, sill_error *error)
 {
-    const uint64_t hash = address_hash(address, hot->seed);
-    return value == NULL
-               ? hot_delete(hot, address, hash, error)
-               : set_value(hot, NULL, address, hash, *value, resets ? RECORD_RESETS : 0U, error);
+    const struct hot_write write = {address, address_hash(address, hot->seed), NULL,
+                                    value != NULL ? *value : (sill_bytes){NULL, 0}};
+    return value == NULL ? hot_delete(hot, &write, error)
+                         : set_value(hot, &write, resets ? RECORD_RESETS : 0U, error);
 }

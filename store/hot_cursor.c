@@ -152,11 +152,13 @@ static sill_status copy_entry(struct hot_cursor *cursor, struct hot *copy)
     }
     const uint64_t hash = address_hash(&record->address, copy->seed);
     if (resets) {
-        TRY(hot_delete(copy, &record->address, hash, NULL));
+        TRY(hot_add(copy, &record->address, true, NULL, NULL));
     }
     for (;;) {
         for (struct reader items = reader_of(record->data); items.left > 0;) {
-            TRY(hot_append(copy, &record->address, hash, read_sized(&items), NULL));
+            const struct hot_write write =
+                hot_write_to(copy, &record->address, hash, NULL, read_sized(&items));
+            TRY(hot_append(copy, &write, NULL));
         }
         if ((record->flags & RECORD_CONTINUES) == 0) {
             return SILL_OK;

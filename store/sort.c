@@ -13,6 +13,7 @@ enum {
     DIGIT_BITS_MAX = 11,
     SPARE_BITS = 4, /* Beyond those that count the entries, so that few numbers are equal. */
     PREFETCH_DISTANCE = 16,
+    SAMPLE_COUNT = 16,
     SPAN_RATIO = 8,
     SPAN_SIZE_MIN = 16,
 };
@@ -28,12 +29,14 @@ struct sorter {
 struct stage {
     bool past_key;
     size_t offset;
+    bool is_guess; /* That all addresses share the bytes before the offset. */
     int depth;
 };
 
 struct spread {
     uint64_t varying_bits;
-    size_t shortest; /* Of the keys, or the fields. */
+    size_t shared_size; /* Of the bytes before the words, as far as that was in doubt. */
+    size_t shortest;    /* Of the keys, or the fields. */
     size_t longest;
 };
 
@@ -92,7 +95,8 @@ static struct spread copy_words(const struct sorter *sorter, const uint64_t *ite
 {
     const enum order order = sorter->hot->order;
     uint64_t *words = sorter->scratch;
-    struct spread spread = {.shortest = SIZE_MAX};
+    const sill_address first = address_of(sorter, items[0]);
+    struct spread spread = {.shared_size = stage.offset, .shortest = SIZE_MAX};
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < count) {
             entry_prefetch(hot_entry(sorter->hot, (uint32_t)items[i + PREFETCH_DISTANCE]));
@@ -102,6 +106,9 @@ static struct spread copy_words(const struct sorter *sorter, const uint64_t *ite
         words[i] = stage.past_key ? word_past_key(&address, stage.offset)
                                   : address_word(order, &address, stage.offset);
         spread.varying_bits |= words[i] ^ words[0];
+        if (stage.is_guess) {
+            spread.shared_size = prefix_shared(order, &first, &address, spread.shared_size);
+        }
         spread.shortest = size_min(spread.shortest, size);
         spread.longest = size_max(spread.longest, size);
     }
@@ -114,6 +121,11 @@ static uint64_t find_varying_words(const struct sorter *sorter, const uint64_t *
 {
     for (;;) {
         const struct spread spread = copy_words(sorter, items, count, *stage);
+        stage->is_guess = false;
+        if (spread.shared_size < stage->offset) {
+            stage->offset = spread.shared_size;
+            continue;
+        }
         if (spread.varying_bits != 0) {
             return spread.varying_bits;
         }
@@ -223,6 +235,22 @@ static void sort_items(const struct sorter *sorter, uint64_t *items, size_t coun
     }
 }
 
+/* Starts past the prefix that a few of the addresses share, which saves a pass over them all. */
+static struct stage guess_stage(const struct sorter *sorter, const uint64_t *items, size_t count)
+{
+    size_t size = count > FEW_ENTRIES ? PREFIX_SHARED_MAX : 0;
+    for (size_t i = 1; i <= SAMPLE_COUNT && size > 0; i++) {
+        const sill_address first = address_of(sorter, items[0]);
+        const sill_address other = address_of(sorter, items[i * (count - 1) / SAMPLE_COUNT]);
+        size =
+            prefix_shared(sorter->hot->order, &first, &other,
+                          size_min(size, address_head_size(sorter->hot->order) + first.key.size));
+    }
+    /* A byte less, for the rare key that differs there. Checking costs more than a few bytes save.
+     */
+    return size > 3 ? (struct stage){.offset = size - 1, .is_guess = true} : (struct stage){0};
+}
+
 /* Makes one span of all the entries past the first `kept_spans` spans. */
 static sill_status sort_tail(struct hot *hot, size_t kept_spans, sill_error *error)
 {
@@ -239,7 +267,8 @@ static sill_status sort_tail(struct hot *hot, size_t kept_spans, sill_error *err
     for (size_t i = 0; i < count; i++) {
         items[i] = hot->entries[start + i];
     }
-    sort_items(&(struct sorter){hot, items + count}, items, count, (struct stage){0});
+    const struct sorter sorter = {hot, items + count};
+    sort_items(&sorter, items, count, guess_stage(&sorter, items, count));
     for (size_t i = 0; i < count; i++) {
         hot->entries[start + i] = (uint32_t)items[i];
     }
