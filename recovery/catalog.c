@@ -10,6 +10,8 @@
 #include "sill/checkpoint.h"
 
 #define MAGIC "SILL-CAT"
+#define DISK_BLOCK_SIZE (4 * KIB)
+#define RESERVED_MANIFEST_SIZE_MAX (256 * KIB)
 enum {
     EMPTY_SIZE = 52, /* With its envelope. */
     KEPT_SIZE = 32
@@ -120,9 +122,14 @@ sill_status catalog_write(struct catalog *catalog, const char *directory, bool m
 
 void catalog_fill_reserve(struct catalog *catalog, const char *directory)
 {
-    const size_t size = EMPTY_SIZE + catalog->count * KEPT_SIZE;
+    const struct kept *current = catalog_find(catalog, SILL_CHECKPOINT_CURRENT, 0);
+    const size_t manifest_size =
+        current != NULL ? size_min(current->manifest_size, RESERVED_MANIFEST_SIZE_MAX) : 0;
+    const size_t size =
+        size_round_up(EMPTY_SIZE + (catalog->count + 1) * KEPT_SIZE, DISK_BLOCK_SIZE) +
+        size_round_up(manifest_size, DISK_BLOCK_SIZE);
     if (catalog->reserve_size < size) {
-        catalog->reserve_size = reserve_fill(directory, size_round_up(size, 4 * KIB));
+        catalog->reserve_size = reserve_fill(directory, size);
     }
 }
 

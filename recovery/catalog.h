@@ -44,7 +44,7 @@ sill_status catalog_read(struct catalog *catalog, const char *directory, sill_er
  * is set: then a crash may leave either. If `must_fit`, a full disk is met from the reserve. */
 sill_status catalog_write(struct catalog *catalog, const char *directory, bool must_fit,
                           bool *in_doubt, sill_error *error);
-/* Sets aside the room to write it once more, if the disk has that. */
+/* Sets aside the room to write it, and a manifest, once more, if the disk has that. */
 void catalog_fill_reserve(struct catalog *catalog, const char *directory);
 
 /* The newest with that id, or with SILL_CHECKPOINT_CURRENT the current one. A `token` other than 0

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "recovery/lock.h"
+#include "recovery/reserve.h"
 #include "spill/file_copy.h"
 
 static bool is_read_only(const struct history *history)
@@ -292,8 +293,8 @@ static sill_status publish_new(struct history *history, const struct kept *kept,
     return status;
 }
 
-sill_status history_add(struct history *history, struct kept kept, struct manifest *manifest,
-                        sill_error *error)
+static sill_status add(struct history *history, struct kept kept, struct manifest *manifest,
+                       sill_error *error)
 {
     const char *directory = history->files->directory;
     kept.manifest_checksum = manifest_checksum(manifest);
@@ -309,6 +310,32 @@ sill_status history_add(struct history *history, struct kept kept, struct manife
         manifest->files = (struct file_list){.heap = kept.files.heap};
     } else if (!history->in_doubt) {
         unlink_manifest(history, kept.token);
+    }
+    return status;
+}
+
+static bool lets_go_of_files(const struct history *history, const struct manifest *manifest)
+{
+    const struct kept *current = catalog_find(&history->catalog, SILL_CHECKPOINT_CURRENT, 0);
+    size_t index = 0;
+    for (size_t i = 0; current != NULL && i < current->files.count; i++) {
+        if (!file_list_find(&manifest->files, current->files.files[i], &index)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+sill_status history_add(struct history *history, struct kept kept, struct manifest *manifest,
+                        sill_error *error)
+{
+    sill_status status = add(history, kept, manifest, error);
+    if (status == SILL_FULL && !history->in_doubt && !history->sync_failed &&
+        lets_go_of_files(history, manifest)) {
+        reserve_release(history->files->directory);
+        history->catalog.reserve_size = 0;
+        status = add(history, kept, manifest, error);
+        catalog_fill_reserve(&history->catalog, history->files->directory);
     }
     return status;
 }

@@ -21,6 +21,12 @@ size_t reserve_fill(const char *directory, size_t size)
     return length >= 0 ? (size_t)length : 0;
 }
 
+void reserve_release(const char *directory)
+{
+    struct path path;
+    (void)unlink(path_join(&path, directory, RESERVE_NAME));
+}
+
 sill_status reserve_overwrite(const char *path, sill_bytes contents, sill_error *error)
 {
     const int descriptor = file_open(path, O_WRONLY | O_CREAT);

@@ -279,6 +279,8 @@ sill_status block_cursor_previous(struct block_cursor *cursor, sill_error *error
     struct segment *segment = &table->segments[place.segment];
     const uint8_t *index = NULL;
     TRY(get_index(cursor, place.part, segment, &index, error));
-    place.offset = segment_block_before(segment, index, leaves_segment ? UINT32_MAX : place.offset);
-    return load(cursor, place, false, error);
+    const uint32_t end = leaves_segment ? segment->blocks_size : place.offset;
+    place.offset = segment_block_before(segment, index, end);
+    TRY(load(cursor, place, false, error));
+    return cursor->end == end ? SILL_OK : block_cursor_misled(cursor, error);
 }

@@ -50,6 +50,13 @@ static inline struct run_file *block_cursor_file(const struct block_cursor *curs
     return cursor->run->parts[cursor->place.part].file;
 }
 
+/* An index may be read from the disk again long after it was checked. So the blocks that it leads
+ * to, which are checked on every read, must bear it out. This is for when they do not. */
+static inline sill_status block_cursor_misled(const struct block_cursor *cursor, sill_error *error)
+{
+    return run_file_damaged(block_cursor_file(cursor), "an index leads to the wrong block", error);
+}
+
 static inline size_t block_cursor_bytes(const struct block_cursor *cursor)
 {
     return cursor->records.capacity + cursor->window.capacity + cursor->stretch.records.capacity;

@@ -1,5 +1,7 @@
-/* A Bloom filter of keys, in which a key sets one bit in each of the eight u32 words of one 32-byte
- * line: a probe is one cache miss. At 12 bits a key it lets about one absent key in 200 pass. */
+/* A Bloom filter of keys, in which a key sets one bit in each of seven u32 words of one 32-byte
+ * line: a probe is one cache miss. At 14 bits a key it lets about one absent key in 200 pass. The
+ * eighth word is their parity, since a line may be read from the disk again long after it was
+ * checked. */
 #ifndef SPILL_FILTER_H
 #define SPILL_FILTER_H
 
@@ -8,8 +10,8 @@
 
 enum {
     FILTER_LINE_SIZE = 32,
-    FILTER_BITS_PER_KEY = 12,
-    FILTER_WORDS = 8
+    FILTER_BITS_PER_KEY = 14,
+    FILTER_WORDS = 7
 };
 
 /* The filter knows the components up to the key: (group, key), or (group, time, key). */
@@ -46,6 +48,20 @@ static inline void filter_line_add(uint8_t *line, uint64_t hash)
     for (size_t word = 0; word < FILTER_WORDS; word++) {
         store_le32(line + 4 * word, load_le32(line + 4 * word) | filter_bit(hash, word));
     }
+}
+
+/* 0 in a sound line. Inverted, so that a line of zeros is not one. */
+static inline uint32_t filter_line_parity(const uint8_t *line)
+{
+    const uint64_t pair =
+        load_le64(line) ^ load_le64(line + 8) ^ load_le64(line + 16) ^ load_le64(line + 24);
+    return ~(uint32_t)(pair ^ pair >> 32);
+}
+
+/* Once all its keys are in. */
+static inline void filter_line_seal(uint8_t *line)
+{
+    store_le32(line + FILTER_WORDS * sizeof(uint32_t), filter_line_parity(line));
 }
 
 static inline bool filter_line_may_hold(const uint8_t *line, uint64_t hash)

@@ -40,13 +40,15 @@ sill_status probe_hear(const struct probe *probe, uint64_t hash, sill_error *err
         return SILL_NOT_FOUND;
     }
     const uint8_t *map = run_file_mapping(probe->file);
-    uint8_t line[FILTER_LINE_SIZE];
+    uint8_t copy[FILTER_LINE_SIZE];
     if (map == NULL) {
-        TRY(run_file_read(probe->file, probe->filter_offset, sizeof line, line, error));
+        TRY(run_file_read(probe->file, probe->filter_offset, sizeof copy, copy, error));
     }
-    return filter_line_may_hold(map != NULL ? map + probe->filter_offset : line, hash)
-               ? SILL_OK
-               : SILL_NOT_FOUND;
+    const uint8_t *line = map != NULL ? map + probe->filter_offset : copy;
+    if (UNLIKELY(filter_line_parity(line) != 0)) {
+        return run_file_damaged(probe->file, "a filter's parity is wrong", error);
+    }
+    return filter_line_may_hold(line, hash) ? SILL_OK : SILL_NOT_FOUND;
 }
 
 static const uint8_t *mapped_index(const struct probe *probe)

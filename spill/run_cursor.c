@@ -149,16 +149,32 @@ static sill_status step_back(struct run_cursor *cursor, sill_error *error)
     return read_record(cursor, load_le32(starts + 4 * (after - 1)), error);
 }
 
+/* For a bound that lies after all of the block. */
+static sill_status check_next_block(struct run_cursor *cursor, const struct bound *bound,
+                                    sill_error *error)
+{
+    const sill_status status = moved(cursor, block_cursor_next(&cursor->blocks, error));
+    if (status != SILL_OK) {
+        return status == SILL_NOT_FOUND ? SILL_OK : status;
+    }
+    TRY(read_record(cursor, 0, error));
+    return record_is_before(cursor->format.order, &cursor->base.record, bound)
+               ? block_cursor_misled(&cursor->blocks, error)
+               : SILL_OK;
+}
+
 /* To the nearest record on that side of the bound. */
 static sill_status seek_record(struct run_cursor *cursor, const struct bound *bound, bool backward,
                                sill_error *error)
 {
     TRY(moved(cursor, block_cursor_seek(&cursor->blocks, bound, error)));
     const struct run_format format = cursor->format;
-    struct reader reader = records_from(cursor, 0);
+    const struct block_place place = cursor->blocks.place;
+    const size_t size = cursor->blocks.records.size;
     size_t before = SIZE_MAX;
     size_t after = 0;
-    while (reader.left > 0) {
+    for (struct reader reader = records_from(cursor, 0); reader.left > 0;
+         after = size - reader.left) {
         struct record record;
         if (!record_read(&reader, format.time_base, &record)) {
             return malformed(cursor, error);
@@ -167,13 +183,19 @@ static sill_status seek_record(struct run_cursor *cursor, const struct bound *bo
             break;
         }
         before = after;
-        after = cursor->blocks.records.size - reader.left;
     }
-    if (backward) {
-        return before == SIZE_MAX ? SILL_OK : read_record(cursor, before, error);
+    if (before == SIZE_MAX && place.offset > 0) {
+        return block_cursor_misled(&cursor->blocks, error);
     }
-    cursor->record_end = after;
-    return step_forward(cursor, error);
+    if (!backward) {
+        return after < size ? read_record(cursor, after, error)
+                            : check_next_block(cursor, bound, error);
+    }
+    if (after == size) {
+        TRY(check_next_block(cursor, bound, error));
+        TRY(moved(cursor, block_cursor_jump(&cursor->blocks, place, error)));
+    }
+    return before == SIZE_MAX ? SILL_OK : read_record(cursor, before, error);
 }
 
 static sill_status seek_item(struct cursor *base, uint64_t item, sill_error *error)
@@ -259,6 +281,7 @@ sill_status run_cursor_find(struct cursor *cursor, const sill_address *address,
             return read_record(self, start, error);
         }
     }
+    TRY(seek_record(self, &bound, false, error)); /* To be sure that it was the right block. */
     return SILL_NOT_FOUND;
 }
 

@@ -155,6 +155,9 @@ sill_status segment_builder_finish(struct segment_builder *builder, struct buffe
         const uint64_t hash = builder->hashes[i];
         filter_line_add(pack->data + filter_start + filter_line_offset(hash, filter_bytes), hash);
     }
+    for (size_t line = filter_start; line < pack->size; line += FILTER_LINE_SIZE) {
+        filter_line_seal(pack->data + line);
+    }
 
     buffer_put_varint(table, pack_position + builder->start);
     buffer_put_varint(table, block_count);

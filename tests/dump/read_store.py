@@ -6,6 +6,8 @@ hash, fence and filter on the way, and writes it as a dump. It holds it all in m
 
 import bisect
 import ctypes
+import functools
+import operator
 import sys
 from collections import namedtuple
 from pathlib import Path
@@ -159,7 +161,9 @@ def filter_holds(key_filter, record, run_format):
     line = Reader(key_filter)
     line.take(32 * ((h >> 32) * (len(key_filter) // 32) >> 32))
     mixed = h * 0x9E3779B97F4A7C15 % WORD
-    return all(line.u(32) >> (mixed >> (24 + 5 * w) & 31) & 1 for w in range(8))
+    words = [line.u(32) for _ in range(8)]
+    assert functools.reduce(operator.xor, words) == 0xFFFFFFFF
+    return all(words[w] >> (mixed >> (24 + 5 * w) & 31) & 1 for w in range(7))
 
 
 def read_segment(file, table, run_format):

@@ -98,6 +98,20 @@ START_TEST(a_commit_frees_space)
 }
 END_TEST
 
+START_TEST(a_checkpoint_that_lets_go_of_files_still_fits)
+{
+    struct host *host = host_with_checkpoints(test_directory(), SILL_POOL_NO_WORKERS);
+    host_run(host, STEPS(step_commit, step_open));
+    for (int i = 0; i < 2 * TABLES; i++) {
+        OK(step_drop_table(host));
+    }
+    run_on_full_disk(host, STEPS(step_checkpoint, step_commit));
+    host_run(host, STEPS(step_write, step_checkpoint, step_commit, step_open, step_inspect));
+    quota_lift();
+    host_free(host);
+}
+END_TEST
+
 /* That is the space of spills that no checkpoint has named. */
 START_TEST(a_purge_or_a_restore_frees_space)
 {
@@ -123,6 +137,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_full_disk_is_named_and_loses_nothing, 0, 2);
     tcase_add_loop_test(tests, writes_past_the_budget_fail_and_then_go_on, 0, 2);
     tcase_add_test(tests, a_commit_frees_space);
+    tcase_add_test(tests, a_checkpoint_that_lets_go_of_files_still_fits);
     tcase_add_loop_test(tests, a_purge_or_a_restore_frees_space, 0, 2);
     return suite;
 }
