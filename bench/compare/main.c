@@ -2,13 +2,15 @@
 #include "harness/fail.h"
 #include "harness/pages.h"
 #include "options.h"
+#include "peers/peers.h"
 #include "report.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 /* Ratios are to the first. */
-static const struct adapter *const adapters[] = {&adapter_sill, &adapter_rocksdb};
+static const struct adapter *const adapters[] = {&adapter_sill, &adapter_rocksdb,
+                                                 &adapter_rocksdb_cached, &adapter_bare};
 #define ADAPTER_COUNT (sizeof adapters / sizeof adapters[0])
 
 struct stores {
@@ -47,8 +49,13 @@ static void measure(const struct options *options, const struct workload *worklo
     }
     for (size_t run = 1; run <= options->runs; run++) {
         for (size_t i = 0; i < stores->count; i++) {
-            const struct job job = {workload, &events, stores->adapters[i], options->evict,
-                                    options->blocking_checkpoints};
+            const struct job job = {
+                .workload = workload,
+                .events = &events,
+                .adapter = stores->adapters[i],
+                .evict = options->evict,
+                .blocking_checkpoints = options->blocking_checkpoints,
+            };
             const struct outcome outcome =
                 trial_run(&job, expectation.digest, options->isolation, options->directory);
             cell_add_run(&cells[i], &outcome);

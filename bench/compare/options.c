@@ -8,17 +8,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define QUICK_DIVISOR 4
-
 static const char usage[] =
     "Usage: sill-bench [OPTION]...\n"
     "Times stream workloads on Sill and on tuned RocksDB, and checks every run's output.\n"
     "\n"
     "  --only NAME      one workload, or a family: oversized is both of oversized-*\n"
-    "  --store NAME     sill or rocksdb alone\n"
+    "  --store NAME     sill, rocksdb, rocksdb-cached or bare alone\n"
     "  --scale FACTOR   multiply events and state, but not the budget (default 1)\n"
     "  --runs COUNT     runs of each workload on each store (default 3)\n"
-    "  --quick          a quarter of the events, state and budget, and one run by default\n"
+    "  --quick          1/4 or 1/16 of the events, state and budget; one run by default\n"
     "  --evict          drop the store's files from the page cache before it reads them\n"
     "  --blocking       stop the stream until each checkpoint is durable\n"
     "  --seed NUMBER    for the events (default 1)\n"
@@ -138,22 +136,12 @@ struct options options_parse(int argc, char **argv)
     return options;
 }
 
-static bool names_a_workload(const char *name)
-{
-    for (size_t i = 0; i < workload_count; i++) {
-        if (strcmp(workloads[i].name, name) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool options_want_workload(const struct options *options, const struct workload *workload)
 {
     if (options->only == NULL) {
         return true;
     }
-    if (names_a_workload(options->only)) {
+    if (workload_find(options->only) != NULL) {
         return strcmp(workload->name, options->only) == 0;
     }
     const size_t length = strlen(options->only);
@@ -168,11 +156,6 @@ bool options_want_store(const struct options *options, const struct adapter *ada
 struct workload options_size_workload(const struct options *options,
                                       const struct workload *workload)
 {
-    if (!options->quick) {
-        return workload_scaled(workload, options->scale);
-    }
-    /* The budget shrinks with the state, so that what spills at full size still does. */
-    struct workload quick = workload_scaled(workload, options->scale / QUICK_DIVISOR);
-    quick.memory_bytes /= QUICK_DIVISOR;
-    return quick;
+    return options->quick ? workload_quick(workload, options->scale)
+                          : workload_scaled(workload, options->scale);
 }

@@ -18,37 +18,60 @@ static const struct {
     [FIGURE_FIRE_MS] = {"firing", "total ms", "fire_total_ms"},
     [FIGURE_FIRE_MS_MAX] = {"firing", "worst ms", "fire_worst_ms"},
     [FIGURE_CHECKPOINT_MS] = {"ckpts", "total ms", "checkpoint_total_ms"},
+    [FIGURE_INGEST_NS_PER_EVENT] = {"ingest", "ns/event", "ingest_ns_per_event"},
 };
+
+/* The range of the wall time is printed before this figure. */
+#define FIGURE_AFTER_RANGE FIGURE_INGEST_NS_PER_EVENT
 
 static void print_headings(FILE *file)
 {
-    fprintf(file, "%-21s%-8s", "", "");
-    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+    fprintf(file, "%-36s", "");
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        if (figure == FIGURE_AFTER_RANGE) {
+            fprintf(file, "  %-16s", "wall");
+        }
         fprintf(file, " %9s", columns[figure].heading);
     }
-    fprintf(file, "  wall\n%-21s%-8s", "workload", "store");
-    for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
+    fprintf(file, "\n%-21s%-15s", "workload", "store");
+    for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        if (figure == FIGURE_AFTER_RANGE) {
+            fprintf(file, "  %-16s", "range");
+        }
         fprintf(file, " %9s", columns[figure].unit);
     }
-    fprintf(file, "  range\n");
+    fputc('\n', file);
 }
 
 static void print_cell(FILE *file, const struct cell *cell)
 {
-    fprintf(file, "%-21s%-8s", cell->workload.name, cell->store->name);
+    const struct spread wall = cell_spread(cell, FIGURE_WALL_NS_PER_EVENT);
+    char range[64];
+    snprintf(range, sizeof range, "%.1f-%.1f", wall.min, wall.max);
+    fprintf(file, "%-21s%-15s", cell->workload.name, cell->store->name);
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        if (figure == FIGURE_AFTER_RANGE) {
+            fprintf(file, "  %-16s", range);
+        }
         fprintf(file, " %9.1f", cell_spread(cell, figure).median);
     }
-    const struct spread wall = cell_spread(cell, FIGURE_WALL_NS_PER_EVENT);
-    fprintf(file, "  %.1f-%.1f\n", wall.min, wall.max);
+    fputc('\n', file);
 }
 
 static void print_ratios(FILE *file, const struct cell *cell, const struct cell *base)
 {
+    const struct spread wall = cell_spread(cell, FIGURE_WALL_NS_PER_EVENT);
+    const struct spread base_wall = cell_spread(base, FIGURE_WALL_NS_PER_EVENT);
+    char range[64];
+    snprintf(range, sizeof range, "%.2fx-%.2fx", wall.min / base_wall.max,
+             wall.max / base_wall.min);
     char label[64];
     snprintf(label, sizeof label, "%s / %s", cell->store->name, base->store->name);
-    fprintf(file, "  %-27s", label);
+    fprintf(file, "  %-34s", label);
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        if (figure == FIGURE_AFTER_RANGE) {
+            fprintf(file, "  %-16s", range);
+        }
         const double divisor = cell_spread(base, figure).median;
         if (divisor > 0) {
             fprintf(file, " %8.2fx", cell_spread(cell, figure).median / divisor);
@@ -56,9 +79,7 @@ static void print_ratios(FILE *file, const struct cell *cell, const struct cell 
             fprintf(file, " %9s", "-");
         }
     }
-    const struct spread wall = cell_spread(cell, FIGURE_WALL_NS_PER_EVENT);
-    const struct spread base_wall = cell_spread(base, FIGURE_WALL_NS_PER_EVENT);
-    fprintf(file, "  %.2fx-%.2fx\n", wall.min / base_wall.max, wall.max / base_wall.min);
+    fputc('\n', file);
 }
 
 static void print_conditions(FILE *file, const struct cell *cells, size_t count)
@@ -71,8 +92,9 @@ static void print_conditions(FILE *file, const struct cell *cells, size_t count)
                                         : "finished on another thread");
     fputs("Versions:", file);
     for (size_t i = 0; i < count && (i == 0 || cells[i].store != cells->store); i++) {
-        fprintf(file, "%s %s %s", i == 0 ? "" : ",", cells[i].store->name,
-                cells[i].store->version());
+        const char *version = cells[i].store->version();
+        fprintf(file, "%s %s%s%s", i == 0 ? "" : ",", cells[i].store->name,
+                *version != '\0' ? " " : "", version);
     }
     fputs(".\n", file);
 }

@@ -23,6 +23,7 @@ void cell_add_run(struct cell *cell, const struct outcome *outcome)
         [FIGURE_FIRE_MS] = (double)outcome->fire_ns / 1e6,
         [FIGURE_FIRE_MS_MAX] = (double)outcome->fire_ns_max / 1e6,
         [FIGURE_CHECKPOINT_MS] = (double)outcome->checkpoint_ns / 1e6,
+        [FIGURE_INGEST_NS_PER_EVENT] = (double)outcome->ingest.total_ns / events,
     };
     for (size_t figure = 0; figure < FIGURE_COUNT; figure++) {
         insert_in_order(cell->figures[figure], cell->runs, figures[figure]);

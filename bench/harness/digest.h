@@ -26,25 +26,38 @@ static inline uint64_t digest_mix_16_bytes(uint64_t hash, const void *bytes)
     return digest_mix(words[0], words[1] ^ hash);
 }
 
-/* `place` is the index of an item in its list, or of a read in its batch; otherwise 0. */
-static inline void digest_add(struct digest *digest, int64_t window, const void *key,
-                              uint64_t place, const void *value, size_t size)
+static inline uint64_t digest_mix_bytes(uint64_t hash, const void *data, size_t size)
 {
-    const uint8_t *bytes = (const uint8_t *)value;
-    uint64_t hash = digest_mix_16_bytes(digest_mix((uint64_t)window, place) + size, key);
+    const uint8_t *bytes = (const uint8_t *)data;
     size_t offset = 0;
     for (; offset + 16 <= size; offset += 16) {
         hash = digest_mix_16_bytes(hash, bytes + offset);
     }
-    if (offset < size && size >= 16) {
-        hash = digest_mix_16_bytes(hash, bytes + size - 16);
-        offset = size;
+    if (offset == size) {
+        return hash;
     }
-    for (; offset < size; offset++) {
-        hash = digest_mix(hash, bytes[offset]);
+    if (size >= 16) {
+        return digest_mix_16_bytes(hash, bytes + size - 16);
     }
-    digest->hash += hash;
+    uint8_t padded[16] = {0};
+    memcpy(padded, bytes, size);
+    return digest_mix_16_bytes(hash, padded);
+}
+
+/* `place` is the index of an item in its list, or of a read in its batch; otherwise 0. */
+static inline void digest_add_sized(struct digest *digest, int64_t window, const void *key,
+                                    size_t key_size, uint64_t place, const void *value, size_t size)
+{
+    const uint64_t seed = digest_mix((uint64_t)window, place) + size;
+    digest->hash += digest_mix_bytes(digest_mix_bytes(seed, key, key_size), value, size);
     digest->rows++;
+}
+
+/* The same for a key of KEY_SIZE bytes. */
+static inline void digest_add(struct digest *digest, int64_t window, const void *key,
+                              uint64_t place, const void *value, size_t size)
+{
+    digest_add_sized(digest, window, key, KEY_SIZE, place, value, size);
 }
 
 #endif

@@ -1,95 +1,89 @@
 #include "events.h"
 
-#include "fail.h"
 #include "pages.h"
 #include "random.h"
 
-#include <stdbool.h>
-
-#define OUT_OF_ORDER_SHARE 0.1
-
-/* Hexadecimal ids, scrambled so that popular keys are not neighbours in any store's order. */
-void events_spell_key(uint32_t key_number, uint8_t key[KEY_SIZE])
+static void spell_digits(uint64_t id, uint8_t *digits, size_t count)
 {
-    uint64_t id = random_scramble((uint64_t)key_number + 1);
-    for (size_t digit = 0; digit < KEY_SIZE; digit++) {
-        key[digit] = (uint8_t) "0123456789abcdef"[id & 15];
+    for (size_t digit = 0; digit < count; digit++) {
+        digits[digit] = (uint8_t) "0123456789abcdef"[id & 15];
         id >>= 4;
     }
 }
 
-static size_t draw_key(const struct workload *workload, struct random *random)
+/* Seven letters of five bits each, and the side. An odd factor keeps different ids apart. */
+static void spell_join_key(uint32_t key_number, uint8_t *key)
 {
-    size_t first = 0;
-    if (workload->hot_key_share > 0) {
-        if (workload->keys == 1 || random_fraction(random) < workload->hot_key_share) {
-            return 0;
-        }
-        first = 1;
+    uint64_t id = (key_number / 2) * UINT64_C(0x9e3779b97f4a7c15);
+    for (size_t letter = JOIN_KEY_SIZE - 1; letter-- > 0; id >>= 5) {
+        key[letter] = (uint8_t)('@' + (id & 31));
     }
-    if (workload->zipf_exponent > 0) {
-        return first + random_zipf(random, workload->keys - first, workload->zipf_exponent);
-    }
-    return first + random_below(random, workload->keys - first);
+    key[JOIN_KEY_SIZE - 1] = (uint8_t)('0' + key_number % 2);
 }
 
-static int64_t draw_window(const struct workload *workload, size_t position, struct random *random)
+/* Paths, as metrics have: a prefix that many share, the id, and a tail of any length. */
+static void spell_history_key(uint64_t id, uint8_t *key)
 {
-    if (workload->window_events == 0) {
-        return 0;
-    }
-    size_t time = position;
-    if (random_fraction(random) < OUT_OF_ORDER_SHARE) {
-        const size_t delay = random_below(random, workload_delay(workload) + 1);
-        time = delay < position ? position - delay : 0;
-    }
-    return (int64_t)(time - time % workload->window_events);
+    static const char tail[] = "/requests/latency/by-route/and-by-status";
+    const uint64_t noise = random_scramble(id);
+    const size_t tail_size = noise % (HISTORY_KEY_SIZE_MAX - HISTORY_KEY_SIZE_MIN + 1);
+    memset(key, 0, HISTORY_KEY_SIZE_MAX);
+    memcpy(key, "tenant?/", sizeof "tenant?/");
+    spell_digits(noise >> 60, key + strlen("tenant"), 1);
+    spell_digits(id, key + HISTORY_KEY_SIZE_MIN - KEY_SIZE, KEY_SIZE);
+    memcpy(key + HISTORY_KEY_SIZE_MIN, tail, tail_size);
 }
 
-/* Half noise, then a count of one, then the zeros that `value` came with: it compresses to about
- * half, and so does a sum of such values. */
-static void draw_value(uint8_t *value, size_t size, struct random *random)
+/* Ids are scrambled, so that popular keys are not neighbours in any store's order. */
+void events_spell_key(const struct workload *workload, uint32_t key_number, uint8_t *key)
 {
-    const size_t noise_size = size / 2;
-    for (size_t offset = 0; offset < noise_size; offset += sizeof(uint64_t)) {
-        const uint64_t noise = random_next(random);
-        const size_t left = noise_size - offset;
-        memcpy(value + offset, &noise, left < sizeof noise ? left : sizeof noise);
+    const uint64_t id = random_scramble((uint64_t)key_number + 1);
+    if (workload->access == ACCESS_JOIN) {
+        spell_join_key(key_number, key);
+    } else if (workload->access == ACCESS_HISTORY) {
+        spell_history_key(id, key);
+    } else {
+        spell_digits(id, key, KEY_SIZE);
     }
-    value[noise_size] = 1;
 }
 
-struct events events_make(const struct workload *workload, uint64_t seed)
+struct events events_allocate(const struct workload *workload, size_t count)
 {
-    if (workload->keys > UINT32_MAX) {
-        bench_fail("%s: %zu keys are more than 32 bits can number", workload->name, workload->keys);
-    }
-    const size_t preloaded = workload->preloaded_keys;
-    const size_t count = preloaded + workload->events;
-    const struct events events = {
+    return (struct events){
         .count = count,
+        .key_size = workload_key_size(workload),
         .value_size = workload->value_size,
-        .keys = pages_allocate(count, KEY_SIZE),
+        .keys = pages_allocate(count, workload_key_size(workload)),
         .values = pages_allocate(count, workload->value_size),
-        .windows = pages_allocate(count, sizeof(int64_t)),
+        .times = pages_allocate(count, sizeof(int64_t)),
+        .kinds = pages_allocate(count, sizeof(uint8_t)),
         .key_numbers = pages_allocate(count, sizeof(uint32_t)),
     };
-    struct random random = {seed};
-    for (size_t i = 0; i < count; i++) {
-        const bool preload = i < preloaded;
-        events.key_numbers[i] = (uint32_t)(preload ? i : draw_key(workload, &random));
-        events.windows[i] = preload ? 0 : draw_window(workload, i - preloaded, &random);
-        events_spell_key(events.key_numbers[i], events.keys + i * KEY_SIZE);
-        draw_value(events.values + i * events.value_size, events.value_size, &random);
-    }
-    return events;
 }
 
 void events_free(struct events *events)
 {
-    pages_free(events->keys, events->count, KEY_SIZE);
+    pages_free(events->keys, events->count, events->key_size);
     pages_free(events->values, events->count, events->value_size);
-    pages_free(events->windows, events->count, sizeof(int64_t));
+    pages_free(events->times, events->count, sizeof(int64_t));
+    pages_free(events->kinds, events->count, sizeof(uint8_t));
     pages_free(events->key_numbers, events->count, sizeof(uint32_t));
     *events = (struct events){0};
+}
+
+struct events events_select(const struct events *batch, enum event_kind kind,
+                            const struct events *room)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->kinds[i] != kind) {
+            continue;
+        }
+        memcpy(room->keys + count * room->key_size, events_key(batch, i), room->key_size);
+        memcpy(room->values + count * room->value_size, events_value(batch, i), room->value_size);
+        room->times[count] = batch->times[i];
+        room->kinds[count] = (uint8_t)kind;
+        room->key_numbers[count++] = batch->key_numbers[i];
+    }
+    return events_slice(room, 0, count);
 }

@@ -25,6 +25,19 @@ uint64_t meter_now_ns(void)
     return clock_ns(CLOCK_MONOTONIC);
 }
 
+static struct timespec as_timespec(uint64_t time_ns)
+{
+    return (struct timespec){(time_t)(time_ns / SECOND_NS), (long)(time_ns % SECOND_NS)};
+}
+
+void meter_sleep_until(uint64_t time_ns)
+{
+    const struct timespec until = as_timespec(time_ns);
+    while (meter_now_ns() < time_ns) {
+        (void)clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+    }
+}
+
 struct memory meter_memory(void)
 {
     char line[256];
@@ -74,9 +87,7 @@ static void *sample_until_stopped(void *argument)
     struct timespec next;
     do {
         sample(meter);
-        const uint64_t next_ns = meter_now_ns() + SAMPLE_INTERVAL_NS;
-        next.tv_sec = (time_t)(next_ns / SECOND_NS);
-        next.tv_nsec = (long)(next_ns % SECOND_NS);
+        next = as_timespec(meter_now_ns() + SAMPLE_INTERVAL_NS);
     } while (sem_clockwait(&meter->stop, CLOCK_MONOTONIC, &next) != 0);
     meter->sampler_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     return NULL;

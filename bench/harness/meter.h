@@ -33,6 +33,7 @@ struct meter {
 };
 
 uint64_t meter_now_ns(void);
+void meter_sleep_until(uint64_t time_ns);
 struct memory meter_memory(void);
 
 /* `baseline` is the memory that is not the store's: take it before the store is opened. */

@@ -7,7 +7,7 @@
 
 struct expectation {
     struct digest digest;
-    /* Raw keys and values in the largest window, all of which are live when it fires. */
+    /* Raw keys and values that are live together, when there are about the most of them. */
     uint64_t state_bytes;
 };
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 
 void *pages_allocate(size_t count, size_t size);
+/* Keeps the contents, and may move them. `pages` is NULL if `count` is 0. */
+void *pages_grow(void *pages, size_t count, size_t new_count, size_t size);
 void pages_free(void *pages, size_t count, size_t size);
 
 #endif

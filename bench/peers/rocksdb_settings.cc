@@ -1,63 +1,42 @@
 /* All of RocksDB's tuning. Each workload has the fastest of the settings tried whose anonymous
  * memory stays within what Sill allows itself: the budget plus 8 MiB. Sizes are shares of the
- * budget. The alternatives were compared on RocksDB 11.8.1, on two cores,
- * where a difference under 1.2x is within the noise. */
+ * budget. The alternatives were compared on RocksDB 11.8.1, on two cores, where a difference under
+ * 1.2x is within the noise. */
 #include "rocksdb_settings.hh"
 
-#include <rocksdb/filter_policy.h>
-#include <rocksdb/memtablerep.h>
-#include <rocksdb/merge_operator.h>
-#include <rocksdb/slice_transform.h>
-#include <rocksdb/table.h>
+#include "family_shape.hh"
+#include "merge_operators.hh"
 
 namespace
 {
 
-using rocksdb::Options;
-using rocksdb::Slice;
+using enum Memtable;
+using enum Compaction;
 
-/* Folds all of a key's operands in one call, where AssociativeMergeOperator would copy the running
- * total for each of them. */
-class SumOperator final : public rocksdb::MergeOperator
-{
-  public:
-    const char *Name() const override
+constexpr size_t KIB = 1024;
+
+/* Settings while they are being made. */
+struct Tuning : RocksSettings {
+    Tuning(const struct workload &workload, bool is_cached);
+
+    void shape(rocksdb::Options &family, const Shape &chosen) const
     {
-        return "sum";
+        apply_shape(family, budget_bytes, chosen);
     }
 
-    bool FullMergeV2(const MergeOperationInput &input, MergeOperationOutput *output) const override
+    void cache(double share)
     {
-        sum(input.operand_list, output->new_value);
-        if (input.existing_value != nullptr) {
-            workload_sum(output->new_value.data(), input.existing_value->data(),
-                         output->new_value.size());
-        }
-        return true;
+        cache_bytes = static_cast<size_t>(static_cast<double>(budget_bytes) * share);
     }
 
-    bool PartialMergeMulti(const Slice & /*key*/, const std::deque<Slice> &operands,
-                           std::string *total, rocksdb::Logger * /*logger*/) const override
-    {
-        sum(operands, *total);
-        return true;
-    }
-
-  private:
-    template <typename Operands> static void sum(const Operands &operands, std::string &total)
-    {
-        total.assign(operands.front().size(), '\0');
-        for (const Slice &operand : operands) {
-            workload_sum(total.data(), operand.data(), total.size());
-        }
-    }
+    const uint64_t budget_bytes;
+    const bool cached;
 };
 
 /* Checkpoints give the durability, so there is no log. One thread writes. */
-RocksSettings common_settings()
+Tuning::Tuning(const struct workload &workload, bool is_cached)
+    : budget_bytes(workload.memory_bytes), cached(is_cached)
 {
-    RocksSettings settings;
-    Options &options = settings.options;
     options.create_if_missing = true;
     options.compression = rocksdb::kLZ4Compression;
     options.allow_mmap_reads = true;
@@ -69,17 +48,26 @@ RocksSettings common_settings()
     options.force_consistency_checks = false;
     options.info_log_level = rocksdb::WARN_LEVEL;
     options.stats_dump_period_sec = 0;
+    lists = options;
+    alarms = options;
+    if (workload.access == ACCESS_SUM) {
+        options.merge_operator = std::make_shared<SumOperator>();
+    } else if (workload.access == ACCESS_JOIN) {
+        options.merge_operator = std::make_shared<ConcatenateOperator>();
+    }
 
-    settings.write.disableWAL = true;
-    settings.get.ignore_range_deletions = true;
-    settings.scan.ignore_range_deletions = true;
-    settings.scan.fill_cache = false;
-    settings.scan.total_order_seek = true;
-    return settings;
+    write.disableWAL = true;
+    get.ignore_range_deletions = true;
+    scan.ignore_range_deletions = true;
+    scan.fill_cache = false;
+    scan.total_order_seek = true;
 }
 
+/* clang-format off */
+
 /* Windows are written blind, read once and dropped. So a memtable is a vector, which the flush
- * threads sort, and there are no compactions, filters or block cache.
+ * threads sort, and there are no compactions, filters or block cache. The rest of the budget is for
+ * the vectors and for a second window.
  *
  * Tried, and slower:
  *     skip list memtables                            2x for hot sums, 1.1x to 1.3x otherwise
@@ -91,24 +79,38 @@ RocksSettings common_settings()
  *     memtables from 1/32 to 1/4 of the budget
  *     one column family and DeleteRange, which holds on to the disk of purged windows
  *     lists by a concatenating merge operator, whose longest list takes twice the budget */
-void tune_for_windows(Options &options, const workload &workload)
+void tune_for_windows(Tuning &tuning)
 {
-    options.memtable_factory = std::make_shared<rocksdb::VectorRepFactory>();
-    options.write_buffer_size = workload.memory_bytes / 8;
-    options.max_write_buffer_number = 5; /* The rest is for the vectors and for a second window. */
-    options.disable_auto_compactions = true;
-    if (workload.access == ACCESS_SUM) {
-        options.merge_operator = std::make_shared<SumOperator>();
+    if (tuning.cached) {
+        tuning.cache(0.7);
     }
+    tuning.shape(tuning.options, {.memtable = VECTOR, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 8,
+                                  .memtables = 5, .block_size = 16 * KIB});
+}
 
-    rocksdb::BlockBasedTableOptions table;
-    table.block_size = size_t{16} << 10;
-    table.no_block_cache = true;
-    options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+void tune_for_sliding(Tuning &tuning)
+{
+    tuning.windows_per_family = 10;
+    tuning.flush_fired_windows = true;
+    if (tuning.cached) {
+        tuning.cache(0.9);
+    }
+    tuning.shape(tuning.options, {.memtable = VECTOR, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 4,
+                                  .memtables = 3, .block_size = 16 * KIB});
+}
+
+void tune_for_late_events(Tuning &tuning)
+{
+    tuning.windows_per_family = 8;
+    if (tuning.cached) {
+        tuning.cache(0.6);
+    }
+    tuning.shape(tuning.options, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
+                                  .block_size = 2 * KIB, .filters = true});
 }
 
 /* Nearly every read decompresses a block, so blocks are small. Memory goes to hashed memtables
- * that are updated in place, and to the indexes and filters, which are always loaded.
+ * that are updated in place, and to the indexes and filters.
  *
  * Tried, and slower:
  *     skip list memtables                              1.3x to 1.8x
@@ -119,39 +121,88 @@ void tune_for_windows(Options &options, const workload &workload)
  * Tried, and no faster:
  *     a block cache of a quarter of the budget, even with Zipf keys
  *     512-byte blocks, a hash index in each block, batches sorted by key */
-void tune_for_point_reads(Options &options, const workload &workload)
+void tune_for_point_reads(Tuning &tuning)
 {
-    options.write_buffer_size = workload.memory_bytes / 5;
-    options.max_write_buffer_number = 2;
-    const size_t entries = options.write_buffer_size / (KEY_SIZE + workload.value_size);
-    options.memtable_factory.reset(rocksdb::NewHashLinkListRepFactory(entries));
-    options.prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(KEY_SIZE));
-    options.inplace_update_support = true;
-
-    options.compaction_style = rocksdb::kCompactionStyleUniversal;
-    options.level0_file_num_compaction_trigger = 8;
-    options.level0_slowdown_writes_trigger = 60;
-    options.level0_stop_writes_trigger = 80;
+    if (tuning.cached) {
+        tuning.cache(0.6);
+    }
+    tuning.shape(tuning.options, {.memtable = HASHED_IN_PLACE, .memtable_share = tuning.cached ? 1.0 / 12 : 1.0 / 5,
+                                  .hashed_key_size = KEY_SIZE,
+                                  .compaction = UNIVERSAL, .compaction_trigger = 8,
+                                  .block_size = KIB, .filters = true});
     /* Every key exists, so a read that gets as far as the oldest run needs no filter there. */
-    options.optimize_filters_for_hits = true;
+    tuning.options.optimize_filters_for_hits = true;
+}
 
-    rocksdb::BlockBasedTableOptions table;
-    table.block_size = 1024;
-    table.no_block_cache = true;
-    table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-    table.whole_key_filtering = false; /* The prefix is the whole key already. */
-    options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+void tune_for_join(Tuning &tuning)
+{
+    tuning.windows_per_family = 6;
+    if (tuning.cached) {
+        tuning.cache(0.5);
+    }
+    tuning.shape(tuning.options, {.memtable = HASHED, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
+                                  .hashed_key_size = JOIN_KEY_SIZE, .compaction = UNIVERSAL,
+                                  .block_size = KIB, .filters = true});
+}
+
+void tune_for_history(Tuning &tuning)
+{
+    if (tuning.cached) {
+        tuning.cache(0.5);
+    }
+    tuning.shape(tuning.options, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 8,
+                                  .compaction = LEVELED, .block_size = 4 * KIB});
+    tuning.shape(tuning.lists, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
+                                .compaction = UNIVERSAL, .block_size = 2 * KIB});
+}
+
+void tune_for_alarms(Tuning &tuning, double records_share)
+{
+    if (tuning.cached) {
+        tuning.cache(0.6);
+    }
+    tuning.shape(tuning.options, {.memtable = HASHED_IN_PLACE, .memtable_share = tuning.cached ? records_share / 2 : records_share,
+                                  .hashed_key_size = KEY_SIZE, .compaction = UNIVERSAL,
+                                  .block_size = KIB, .filters = true});
+    tuning.shape(tuning.lists, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
+                                .compaction = UNIVERSAL, .block_size = 4 * KIB});
+    tuning.shape(tuning.alarms, {.memtable = SKIP_LIST, .memtable_share = 1.0 / 16,
+                                 .compaction = UNIVERSAL, .compaction_trigger = 8, .block_size = 16 * KIB});
+}
+
+/* clang-format on */
+
+RocksSettings tune(const workload &workload, bool cached)
+{
+    Tuning tuning(workload, cached);
+    if (workload.access == ACCESS_GET_PUT) {
+        tune_for_point_reads(tuning);
+    } else if (workload.access == ACCESS_JOIN) {
+        tune_for_join(tuning);
+    } else if (workload.access == ACCESS_HISTORY) {
+        tune_for_history(tuning);
+    } else if (workload.access == ACCESS_SESSIONS) {
+        tune_for_alarms(tuning, 1.0 / 6);
+    } else if (workload.access == ACCESS_TIMERS) {
+        tune_for_alarms(tuning, 1.0 / 4);
+    } else if (workload.slices > 0) {
+        tune_for_sliding(tuning);
+    } else if (workload.kept_windows > 0) {
+        tune_for_late_events(tuning);
+    } else {
+        tune_for_windows(tuning);
+    }
+    return tuning;
 }
 
 } // namespace
 
 RocksSettings rocksdb_settings(const workload &workload)
 {
-    RocksSettings settings = common_settings();
-    if (workload.access == ACCESS_GET_PUT) {
-        tune_for_point_reads(settings.options, workload);
-    } else {
-        tune_for_windows(settings.options, workload);
-    }
-    return settings;
+    return tune(workload, false);
+}
+
+RocksSettings cached_rocksdb_settings(const workload &workload)
+{
+    return tune(workload, true);
 }

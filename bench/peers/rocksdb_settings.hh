@@ -9,12 +9,21 @@ extern "C" {
 #include <rocksdb/options.h>
 
 struct RocksSettings {
-    rocksdb::Options options;
+    rocksdb::Options options; /* Of the database, and of the workload's main column families. */
+    rocksdb::Options lists;  /* Of a family that holds the values of sessions, or history by key. */
+    rocksdb::Options alarms; /* Of the one behind a Wheel. */
     rocksdb::WriteOptions write;
     rocksdb::ReadOptions get;
     rocksdb::ReadOptions scan;
+
+    int64_t windows_per_family = 1;
+    bool flush_fired_windows = false;
+    size_t cache_bytes = 0;    /* For the hash tables in front. */
+    bool ingest_files = false; /* They are flushed into files, not into the memtables. */
+    bool history_gets = false;
 };
 
 RocksSettings rocksdb_settings(const workload &workload);
+RocksSettings cached_rocksdb_settings(const workload &workload);
 
 #endif
