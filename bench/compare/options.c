@@ -10,13 +10,14 @@
 
 static const char usage[] =
     "Usage: sill-bench [OPTION]...\n"
-    "Times stream workloads on Sill and on tuned RocksDB, and checks every run's output.\n"
+    "Times stream workloads on Sill and its peers, checks every run's output, and holds the\n"
+    "figures against their targets.\n"
     "\n"
-    "  --only NAME      one workload, or a family: oversized is both of oversized-*\n"
+    "  --only NAME      one workload or measure, or a family: oversized is oversized-*\n"
     "  --store NAME     sill, rocksdb, rocksdb-cached or bare alone\n"
     "  --scale FACTOR   multiply events and state, but not the budget (default 1)\n"
     "  --runs COUNT     runs of each workload on each store (default 3)\n"
-    "  --quick          1/4 or 1/16 of the events, state and budget; one run by default\n"
+    "  --quick          1/4 to 1/32 of the events, state and budget; one run by default\n"
     "  --evict          drop the store's files from the page cache before it reads them\n"
     "  --blocking       stop the stream until each checkpoint is durable\n"
     "  --seed NUMBER    for the events (default 1)\n"
@@ -47,6 +48,10 @@ static void print_help(void)
     printf("%s", usage);
     for (size_t i = 0; i < workload_count; i++) {
         printf("  %s\n", workloads[i].name);
+    }
+    printf("\nMeasures, of Sill, and of RocksDB where their target compares:\n");
+    for (size_t i = 0; i < measure_count; i++) {
+        printf("  %s\n", measures[i].name);
     }
 }
 
@@ -79,13 +84,13 @@ static void set_option(struct options *options, int letter, const char *argument
         options->store = argument;
         break;
     case 'x':
-        options->scale = parse_number("--scale", argument, 0.001, 1000);
+        options->conditions.scale = parse_number("--scale", argument, 0.001, 1000);
         break;
     case 'r':
-        options->runs = parse_whole_number("--runs", argument, 1, RUNS_MAX);
+        options->conditions.runs = parse_whole_number("--runs", argument, 1, RUNS_MAX);
         break;
     case 'q':
-        options->quick = true;
+        options->conditions.quick = true;
         break;
     case 'e':
         options->evict = true;
@@ -94,16 +99,16 @@ static void set_option(struct options *options, int letter, const char *argument
         options->blocking_checkpoints = true;
         break;
     case 'n':
-        options->seed = parse_whole_number("--seed", argument, 0, UINT32_MAX);
+        options->conditions.seed = parse_whole_number("--seed", argument, 0, UINT32_MAX);
         break;
     case 'd':
-        options->directory = argument;
+        options->conditions.directory = argument;
         break;
     case 'j':
         options->json_path = argument;
         break;
     case 'p':
-        options->isolation = ISOLATION_NONE;
+        options->conditions.isolation = ISOLATION_NONE;
         break;
     case 'h':
         print_help();
@@ -118,10 +123,10 @@ struct options options_parse(int argc, char **argv)
     /* Not /tmp, which is often in memory, where a sync costs nothing. */
     const char *temporary = getenv("TMPDIR");
     struct options options = {
-        .directory = temporary != NULL && *temporary != '\0' ? temporary : "/var/tmp",
-        .scale = 1,
-        .seed = 1,
-        .isolation = ISOLATION_PROCESS,
+        .conditions.directory = temporary != NULL && *temporary != '\0' ? temporary : "/var/tmp",
+        .conditions.scale = 1,
+        .conditions.seed = 1,
+        .conditions.isolation = ISOLATION_PROCESS,
     };
     int letter;
     while ((letter = getopt_long(argc, argv, "h", long_options, NULL)) != -1) {
@@ -130,32 +135,27 @@ struct options options_parse(int argc, char **argv)
     if (optind < argc) {
         bench_fail("unexpected argument '%s'; see --help", argv[optind]);
     }
-    if (options.runs == 0) {
-        options.runs = options.quick || options.isolation == ISOLATION_NONE ? 1 : 3;
+    if (options.conditions.runs == 0) {
+        options.conditions.runs =
+            options.conditions.quick || options.conditions.isolation == ISOLATION_NONE ? 1 : 3;
     }
+    options.conditions.with_rocksdb = options.store == NULL;
     return options;
 }
 
-bool options_want_workload(const struct options *options, const struct workload *workload)
+bool options_want(const struct options *options, const char *name)
 {
-    if (options->only == NULL) {
+    if (options->only == NULL || strcmp(name, options->only) == 0) {
         return true;
     }
     if (workload_find(options->only) != NULL) {
-        return strcmp(workload->name, options->only) == 0;
+        return false;
     }
     const size_t length = strlen(options->only);
-    return strncmp(workload->name, options->only, length) == 0 && workload->name[length] == '-';
+    return strncmp(name, options->only, length) == 0 && name[length] == '-';
 }
 
 bool options_want_store(const struct options *options, const struct adapter *adapter)
 {
     return options->store == NULL || strcmp(options->store, adapter->name) == 0;
-}
-
-struct workload options_size_workload(const struct options *options,
-                                      const struct workload *workload)
-{
-    return options->quick ? workload_quick(workload, options->scale)
-                          : workload_scaled(workload, options->scale);
 }

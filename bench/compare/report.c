@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* NOLINTBEGIN(cert-err33-c): a stream remembers a failed write, and the caller asks it once. */
 
@@ -84,8 +85,19 @@ static void print_ratios(FILE *file, const struct cell *cell, const struct cell 
 
 static void print_conditions(FILE *file, const struct cell *cells, size_t count)
 {
-    fprintf(file, "\nMedians of %zu run%s with a budget of %" PRIu64 " MiB. Spilled files %s.\n",
-            cells->runs, cells->runs == 1 ? "" : "s", cells->workload.memory_bytes / MIB,
+    uint64_t budget_min = UINT64_MAX;
+    uint64_t budget_max = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t budget = cells[i].workload.memory_bytes / MIB;
+        budget_min = budget < budget_min ? budget : budget_min;
+        budget_max = budget > budget_max ? budget : budget_max;
+    }
+    fprintf(file, "\nMedians of %zu run%s with a budget of ", cells->runs,
+            cells->runs == 1 ? "" : "s");
+    if (budget_min < budget_max) {
+        fprintf(file, "%" PRIu64 " to ", budget_min);
+    }
+    fprintf(file, "%" PRIu64 " MiB. Spilled files %s.\n", budget_max,
             cells->evicted ? "were evicted from the page cache" : "stayed in the page cache");
     fprintf(file, "Checkpoints %s.\n",
             cells->blocking_checkpoints ? "stopped the stream until they were durable"
@@ -116,6 +128,47 @@ void report_table(FILE *file, const struct cell *cells, size_t count)
     print_conditions(file, cells, count);
 }
 
+void report_findings(FILE *file, const struct findings *findings, bool resized)
+{
+    size_t held = 0;
+    size_t met = 0;
+    fprintf(file, "\n  %-21s%-43s%10s%-5s%13s\n", "", "", "figure", "", "target");
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->list[i];
+        const bool first = i == 0 || finding->subject != finding[-1].subject;
+        fprintf(file, "  %-21s%-43s%10.*f ", first ? finding->subject : "", finding->label,
+                finding->value < 1 ? 3 : 2, finding->value);
+        if (finding->bound == BOUND_NONE) {
+            fprintf(file, "%s\n", finding->unit);
+            continue;
+        }
+        fprintf(file, "%-4s %8s %-4g %s\n", finding->unit,
+                finding->bound == BOUND_AT_LEAST ? "at least" : "at most", finding->target,
+                finding_is_met(finding) ? "met" : "MISSED");
+        held++;
+        met += finding_is_met(finding);
+    }
+    fprintf(file, "\n%zu of %zu targets met%s.\n", met, held,
+            resized ? ", but they are set for the full size" : "");
+}
+
+static void print_finding_record(FILE *file, const struct finding *finding)
+{
+    fprintf(file, "  {\"measure\": \"%s\", \"figure\": \"%s\", \"unit\": \"%s\", ",
+            finding->subject, finding->label, finding->unit);
+    if (isfinite(finding->value)) {
+        fprintf(file, "\"value\": %.6g", finding->value);
+    } else {
+        fputs("\"value\": null", file);
+    }
+    if (finding->bound != BOUND_NONE) {
+        fprintf(file, ", \"%s\": %g, \"met\": %s",
+                finding->bound == BOUND_AT_LEAST ? "at_least" : "at_most", finding->target,
+                finding_is_met(finding) ? "true" : "false");
+    }
+    fputc('}', file);
+}
+
 static void print_record(FILE *file, const struct cell *cell)
 {
     fprintf(file, "  {\n    \"workload\": \"%s\",\n", cell->workload.name);
@@ -137,12 +190,18 @@ static void print_record(FILE *file, const struct cell *cell)
     fprintf(file, "    \"digest\": \"%016" PRIx64 "\"\n  }", cell->expectation.digest.hash);
 }
 
-void report_json(FILE *file, const struct cell *cells, size_t count)
+void report_json(FILE *file, const struct cell *cells, size_t count,
+                 const struct findings *findings)
 {
+    const size_t records = count + findings->count;
     fputs("[\n", file);
-    for (size_t i = 0; i < count; i++) {
-        print_record(file, &cells[i]);
-        fputs(i + 1 < count ? ",\n" : "\n", file);
+    for (size_t i = 0; i < records; i++) {
+        if (i < count) {
+            print_record(file, &cells[i]);
+        } else {
+            print_finding_record(file, &findings->list[i - count]);
+        }
+        fputs(i + 1 < records ? ",\n" : "\n", file);
     }
     fputs("]\n", file);
 }

@@ -35,7 +35,8 @@ struct session_calls {
 struct adapter {
     const char *name;
     const char *(*version)(void);
-    /* `directory` exists and is empty. `workload` outlives the store. */
+    /* `directory` is empty or, for ACCESS_GET_PUT, may have a checkpoint to go on from. `workload`
+     * outlives the store. */
     void *(*open)(const struct workload *workload, const char *directory);
     /* Sums, appends, puts or sets timers, as the workload's access says. */
     void (*write)(void *store, const struct events *batch);

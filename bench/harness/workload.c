@@ -7,7 +7,7 @@
 #define DISORDERED BUDGETED, .out_of_order_share = 0.1
 #define COMMON DISORDERED, .delay_spans = 0.05, .quick_divisor = 4
 /* For those that take the peers several microseconds for each event. */
-#define COSTLY DISORDERED, .delay_spans = 0.05, .quick_divisor = 16
+#define COSTLY DISORDERED, .delay_spans = 0.05, .quick_divisor = 32
 
 /* A gap much shorter than a batch would leave a key with too many open sessions. */
 #define SESSION_GAP_MIN (4 * BATCH_EVENTS)
@@ -75,7 +75,7 @@ const struct workload workloads[] = {
         .bridge_share = 0.02,
         .delay_spans = 1.25,
         .state_bytes_min = 4 * BUDGET_BYTES,
-        .quick_divisor = 16,
+        .quick_divisor = 32,
     },
     {
         .name = "late",
@@ -127,7 +127,7 @@ const struct workload workloads[] = {
         .window_events = 4000000,
         .delay_spans = 0.025,
         .state_bytes_min = 2000000 * (KEY_SIZE + sizeof(int64_t)),
-        .quick_divisor = 16,
+        .quick_divisor = 32,
     },
 };
 

@@ -41,6 +41,7 @@ struct workload {
     size_t value_size; /* A multiple of 8 for sums, at least 8 for sessions, and 0 for timers. */
 
     size_t keys;
+    uint32_t key_groups;  /* If not 0, Sill spreads the keys of ACCESS_GET_PUT over this many. */
     size_t moving_keys;   /* If not 0, only this many are in use at a time, and they move on. */
     double zipf_exponent; /* Below 1. With 0, keys are uniform. */
     double hot_key_share; /* Of the events, given to one key; the other keys share the rest. */

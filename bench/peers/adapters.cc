@@ -14,7 +14,16 @@ enum class Kind {
     PLAIN,
     CACHED,
     BARE,
+    FOR_RESTORES,
 };
+
+RocksSettings settings_of(Kind kind, const workload &workload)
+{
+    if (kind == Kind::FOR_RESTORES) {
+        return rocksdb_settings_for_restores(workload);
+    }
+    return kind == Kind::PLAIN ? rocksdb_settings(workload) : cached_rocksdb_settings(workload);
+}
 
 std::unique_ptr<Store> make_store(const Setup &setup)
 {
@@ -39,8 +48,7 @@ std::unique_ptr<Store> make_store(const Setup &setup)
 
 struct Peer {
     Peer(Kind kind, const workload &workload, const char *directory)
-        : settings(kind == Kind::PLAIN ? rocksdb_settings(workload)
-                                       : cached_rocksdb_settings(workload)),
+        : settings(settings_of(kind, workload)),
           database(kind == Kind::BARE ? nullptr : std::make_unique<Database>(settings, directory)),
           store(make_store({workload, settings, database.get(),
                             kind == Kind::BARE ? SIZE_MAX : settings.cache_bytes}))
@@ -139,3 +147,4 @@ template <Kind kind> constexpr adapter make_adapter(const char *name) noexcept
 const adapter adapter_rocksdb = make_adapter<Kind::PLAIN>("rocksdb");
 const adapter adapter_rocksdb_cached = make_adapter<Kind::CACHED>("rocksdb-cached");
 const adapter adapter_bare = make_adapter<Kind::BARE>("bare");
+const adapter adapter_rocksdb_for_restores = make_adapter<Kind::FOR_RESTORES>("rocksdb");

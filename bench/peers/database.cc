@@ -2,6 +2,7 @@
 
 extern "C" {
 #include "harness/directory.h"
+#include "peers.h"
 }
 
 #include <rocksdb/utilities/checkpoint.h>
@@ -13,23 +14,54 @@ using rocksdb::DB;
 
 constexpr size_t SORTED_BATCH_SIZE = size_t{64} << 10;
 
-std::unique_ptr<DB> open_database(const rocksdb::Options &options, const std::string &path)
+static std::string live_path(const std::string &directory)
 {
-#if ROCKSDB_MAJOR >= 10
-    std::unique_ptr<DB> database;
-    check(DB::Open(options, path, &database));
-    return database;
-#else
-    DB *database = nullptr;
-    check(DB::Open(options, path, &database));
-    return std::unique_ptr<DB>(database);
-#endif
+    return directory + "/live";
+}
+
+static std::string checkpoint_path(const std::string &directory, int64_t id)
+{
+    return directory + "/checkpoint-" + std::to_string(id);
+}
+
+void peers_list_checkpoint(const char *directory, int64_t id, file_visitor *visit, void *context)
+{
+    std::vector<rocksdb::Env::FileAttributes> files;
+    check(
+        rocksdb::Env::Default()->GetChildrenFileAttributes(checkpoint_path(directory, id), &files));
+    for (const auto &file : files) {
+        const bool immutable = file.name.ends_with(".sst") || file.name.starts_with("OPTIONS");
+        visit(context, file.name.c_str(), file.size_bytes, immutable);
+    }
+}
+
+void peers_take_checkpoint(const char *directory, int64_t id, char *path)
+{
+    directory_make(directory, path);
+    check(rocksdb::Env::Default()->RenameFile(checkpoint_path(directory, id), live_path(path)));
 }
 
 Database::Database(const RocksSettings &settings, const std::string &directory)
-    : settings_(settings), directory_(directory),
-      database_(open_database(settings.options, directory + "/live"))
+    : settings_(settings), directory_(directory)
 {
+    const std::string path = live_path(directory);
+    std::vector<rocksdb::ColumnFamilyDescriptor> found = {
+        {rocksdb::kDefaultColumnFamilyName, settings.options}};
+    if (rocksdb::Env::Default()->FileExists(path).ok()) {
+        found.emplace_back("0", settings.options);
+    }
+    std::vector<Family *> handles;
+#if ROCKSDB_MAJOR >= 10
+    check(DB::Open(settings.options, path, found, &handles, &database_));
+#else
+    DB *opened = nullptr;
+    check(DB::Open(settings.options, path, found, &handles, &opened));
+    database_.reset(opened);
+#endif
+    check(database_->DestroyColumnFamilyHandle(handles.front()));
+    if (handles.size() > 1) {
+        families_[0].reset(handles.back());
+    }
 }
 
 Family *Database::family(int64_t number, const rocksdb::Options *options)
@@ -55,6 +87,11 @@ void Database::drop(int64_t number)
 
 void Database::flush(Family *family)
 {
+    uint64_t entries = 0;
+    if (database_->GetIntProperty(family, DB::Properties::kNumEntriesActiveMemTable, &entries) &&
+        entries == 0) {
+        return;
+    }
     rocksdb::FlushOptions options;
     options.allow_write_stall = true;
     check(database_->Flush(options, family));
@@ -102,17 +139,17 @@ std::unique_ptr<rocksdb::Iterator> Database::seeker(Family *family, const Slice 
 
 /* A flush, and hard links to the live files. Flink stops the stream for all of this, to cut it at
  * an exact place. Here RocksDB is spared that, and its checkpoint may hold later events. */
-const std::string &Database::checkpoint(int64_t id)
+void Database::checkpoint(int64_t id)
 {
     rocksdb::Checkpoint *created = nullptr;
     check(rocksdb::Checkpoint::Create(database_.get(), &created));
     const std::unique_ptr<rocksdb::Checkpoint> maker(created);
-    const std::string path = directory_ + "/checkpoint-" + std::to_string(id);
+    const std::string path = checkpoint_path(directory_, id);
     check(maker->CreateCheckpoint(path));
     if (!last_checkpoint_.empty()) {
         directory_remove(last_checkpoint_.c_str());
     }
-    return last_checkpoint_ = path;
+    last_checkpoint_ = path;
 }
 
 /* RocksDB 7 has no WaitForCompact(). A pause waits for the jobs that are scheduled, and those may

@@ -80,12 +80,13 @@ struct Lookups {
 class Database
 {
   public:
-    /* Its files go in `directory`/live. */
+    /* Its files go in `directory`/live. If there are some, they are of family 0 alone. */
     Database(const RocksSettings &settings, const std::string &directory);
 
     /* Made on first use, with `options` or else the workload's main ones. */
     Family *family(int64_t number, const rocksdb::Options *options = nullptr);
     void drop(int64_t number);
+    /* Returns at once if its memtable is empty. */
     void flush(Family *family);
 
     rocksdb::WriteBatch &staged()
@@ -111,8 +112,8 @@ class Database
     /* For many short reads. */
     std::unique_ptr<rocksdb::Iterator> seeker(Family *family, const Slice *end = nullptr);
 
-    /* Returns the directory that it is in. The one before it is deleted. */
-    const std::string &checkpoint(int64_t id);
+    /* Also deletes the one before it. */
+    void checkpoint(int64_t id);
     void drain();
 
   private:
@@ -123,7 +124,7 @@ class Database
 
     const RocksSettings &settings_;
     const std::string directory_;
-    const std::unique_ptr<rocksdb::DB> database_;
+    std::unique_ptr<rocksdb::DB> database_;
     /* After the database, so that they are destroyed before it. */
     std::map<int64_t, std::unique_ptr<Family>> families_;
     std::string last_checkpoint_;
@@ -148,8 +149,5 @@ class SortedWriter
     Family *const family_;
     std::unique_ptr<rocksdb::SstFileWriter> file_;
 };
-
-std::unique_ptr<rocksdb::DB> open_database(const rocksdb::Options &options,
-                                           const std::string &path);
 
 #endif

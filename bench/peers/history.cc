@@ -79,13 +79,7 @@ class History final : public Store
             const auto found = [&](int64_t window, const void *value) {
                 digest_add_sized(digest, window, key, unpadded_size(key), i, value, size_);
             };
-            if (first < first_cached_ && setup_.settings.history_gets) {
-                for (int64_t w = first; w <= last && w < first_cached_; w += span_) {
-                    keys_[lookups_.count] = by_window(w, key);
-                    lookups_.add(by_window_, keys_[lookups_.count], (size_t)w);
-                }
-                database_->get(lookups_, [&](size_t w, Slice v) { found((int64_t)w, v.data()); });
-            } else if (first < first_cached_) {
+            if (first < first_cached_) {
                 const Key end_key = by_key(std::min(last + 1, first_cached_), key);
                 end = end_key;
                 for (rows->Seek(by_key(first, key)); rows->Valid(); rows->Next()) {
@@ -199,8 +193,7 @@ class History final : public Store
     void stage(int64_t window, const uint8_t *key, const uint8_t *value)
     {
         check(database_->staged().Put(by_window_, by_window(window, key), slice(value, size_)));
-        if (!setup_.settings.history_gets)
-            check(database_->staged().Put(by_key_, by_key(window, key), slice(value, size_)));
+        check(database_->staged().Put(by_key_, by_key(window, key), slice(value, size_)));
     }
 
     void write_part(int64_t window)
@@ -224,8 +217,6 @@ class History final : public Store
     int64_t first_cached_;
     std::deque<Part> parts_;
     size_t cached_bytes_ = 0;
-    std::array<Key, BATCH_EVENTS> keys_;
-    Lookups lookups_;
 };
 
 } // namespace

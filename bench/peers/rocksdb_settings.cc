@@ -15,6 +15,12 @@ using enum Compaction;
 
 constexpr size_t KIB = 1024;
 
+/* Where a cache's sorted rows go. Files are ingested, which leaves the memtables empty. */
+enum FlushInto {
+    MEMTABLES,
+    FILES,
+};
+
 /* Settings while they are being made. */
 struct Tuning : RocksSettings {
     Tuning(const struct workload &workload, bool is_cached);
@@ -24,9 +30,13 @@ struct Tuning : RocksSettings {
         apply_shape(family, budget_bytes, chosen);
     }
 
-    void cache(double share)
+    /* Has no effect on plain RocksDB. */
+    void cache(double share, FlushInto target)
     {
-        cache_bytes = static_cast<size_t>(static_cast<double>(budget_bytes) * share);
+        if (cached) {
+            cache_bytes = static_cast<size_t>(static_cast<double>(budget_bytes) * share);
+            ingest_files = target == FILES;
+        }
     }
 
     const uint64_t budget_bytes;
@@ -81,30 +91,24 @@ Tuning::Tuning(const struct workload &workload, bool is_cached)
  *     lists by a concatenating merge operator, whose longest list takes twice the budget */
 void tune_for_windows(Tuning &tuning)
 {
-    if (tuning.cached) {
-        tuning.cache(0.7);
-    }
-    tuning.shape(tuning.options, {.memtable = VECTOR, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 8,
-                                  .memtables = 5, .block_size = 16 * KIB});
+    tuning.cache(1, FILES);
+    tuning.shape(tuning.options, {.memtable = VECTOR, .memtable_share = 1.0 / 8, .memtables = 5,
+                                  .block_size = 16 * KIB});
 }
 
 void tune_for_sliding(Tuning &tuning)
 {
-    tuning.windows_per_family = 10;
-    tuning.flush_fired_windows = true;
-    if (tuning.cached) {
-        tuning.cache(0.9);
-    }
+    tuning.cache(0.9, MEMTABLES);
+    tuning.windows_per_family = tuning.cached ? 60 : 4;
+    tuning.flush_before_scans = true;
     tuning.shape(tuning.options, {.memtable = VECTOR, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 4,
                                   .memtables = 3, .block_size = 16 * KIB});
 }
 
 void tune_for_late_events(Tuning &tuning)
 {
+    tuning.cache(0.6, MEMTABLES);
     tuning.windows_per_family = 8;
-    if (tuning.cached) {
-        tuning.cache(0.6);
-    }
     tuning.shape(tuning.options, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
                                   .block_size = 2 * KIB, .filters = true});
 }
@@ -123,12 +127,10 @@ void tune_for_late_events(Tuning &tuning)
  *     512-byte blocks, a hash index in each block, batches sorted by key */
 void tune_for_point_reads(Tuning &tuning)
 {
-    if (tuning.cached) {
-        tuning.cache(0.6);
-    }
-    tuning.shape(tuning.options, {.memtable = HASHED_IN_PLACE, .memtable_share = tuning.cached ? 1.0 / 12 : 1.0 / 5,
-                                  .hashed_key_size = KEY_SIZE,
-                                  .compaction = UNIVERSAL, .compaction_trigger = 8,
+    tuning.cache(0.8, FILES);
+    tuning.shape(tuning.options, {.memtable = tuning.cached ? SKIP_LIST : HASHED_IN_PLACE,
+                                  .memtable_share = 1.0 / 5, .hashed_key_size = KEY_SIZE,
+                                  .compaction = UNIVERSAL, .compaction_trigger = tuning.cached ? 4 : 8,
                                   .block_size = KIB, .filters = true});
     /* Every key exists, so a read that gets as far as the oldest run needs no filter there. */
     tuning.options.optimize_filters_for_hits = true;
@@ -136,38 +138,34 @@ void tune_for_point_reads(Tuning &tuning)
 
 void tune_for_join(Tuning &tuning)
 {
-    tuning.windows_per_family = 6;
-    if (tuning.cached) {
-        tuning.cache(0.5);
-    }
-    tuning.shape(tuning.options, {.memtable = HASHED, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
-                                  .hashed_key_size = JOIN_KEY_SIZE, .compaction = UNIVERSAL,
-                                  .block_size = KIB, .filters = true});
+    tuning.cache(0.6, FILES);
+    tuning.windows_per_family = tuning.cached ? 12 : 6;
+    tuning.shape(tuning.options, {.memtable = tuning.cached ? SKIP_LIST : HASHED,
+                                  .memtable_share = 1.0 / 4, .hashed_key_size = JOIN_KEY_SIZE,
+                                  .compaction = UNIVERSAL, .block_size = KIB, .filters = true});
 }
 
 void tune_for_history(Tuning &tuning)
 {
-    if (tuning.cached) {
-        tuning.cache(0.5);
-    }
-    tuning.shape(tuning.options, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 8,
+    const double memtables_share = tuning.cached ? 3.0 / 16 : 3.0 / 8;
+    tuning.cache(0.5, MEMTABLES);
+    tuning.shape(tuning.options, {.memtable = SKIP_LIST, .memtable_share = memtables_share / 3,
                                   .compaction = LEVELED, .block_size = 4 * KIB});
-    tuning.shape(tuning.lists, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
+    tuning.shape(tuning.lists, {.memtable = SKIP_LIST, .memtable_share = memtables_share * 2 / 3,
                                 .compaction = UNIVERSAL, .block_size = 2 * KIB});
 }
 
 void tune_for_alarms(Tuning &tuning, double records_share)
 {
-    if (tuning.cached) {
-        tuning.cache(0.6);
-    }
-    tuning.shape(tuning.options, {.memtable = HASHED_IN_PLACE, .memtable_share = tuning.cached ? records_share / 2 : records_share,
-                                  .hashed_key_size = KEY_SIZE, .compaction = UNIVERSAL,
-                                  .block_size = KIB, .filters = true});
-    tuning.shape(tuning.lists, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
-                                .compaction = UNIVERSAL, .block_size = 4 * KIB});
+    tuning.cache(0.8, FILES);
+    tuning.shape(tuning.options, {.memtable = tuning.cached ? SKIP_LIST : HASHED_IN_PLACE,
+                                  .memtable_share = records_share, .hashed_key_size = KEY_SIZE,
+                                  .compaction = UNIVERSAL, .block_size = KIB, .filters = true});
+    tuning.shape(tuning.lists, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 4,
+                                .compaction = LEVELED, .block_size = 4 * KIB});
     tuning.shape(tuning.alarms, {.memtable = SKIP_LIST, .memtable_share = 1.0 / 16,
-                                 .compaction = UNIVERSAL, .compaction_trigger = 8, .block_size = 16 * KIB});
+                                 .compaction = UNIVERSAL, .compaction_trigger = 8,
+                                 .block_size = 16 * KIB});
 }
 
 /* clang-format on */
@@ -205,4 +203,18 @@ RocksSettings rocksdb_settings(const workload &workload)
 RocksSettings cached_rocksdb_settings(const workload &workload)
 {
     return tune(workload, true);
+}
+
+/* Opening reads the manifest and few files, whose indexes are small. */
+RocksSettings rocksdb_settings_for_restores(const workload &workload)
+{
+    Tuning tuning(workload, false);
+    tuning.shape(tuning.options, {.memtable = SKIP_LIST,
+                                  .memtable_share = 1.0 / 2,
+                                  .compaction = LEVELED,
+                                  .block_size = 16 * KIB});
+    tuning.options.max_open_files = 20;
+    tuning.options.max_file_opening_threads = 1;
+    tuning.options.skip_stats_update_on_db_open = true;
+    return tuning;
 }

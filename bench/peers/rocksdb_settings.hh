@@ -17,13 +17,13 @@ struct RocksSettings {
     rocksdb::ReadOptions scan;
 
     int64_t windows_per_family = 1;
-    bool flush_fired_windows = false;
+    bool flush_before_scans = false;
     size_t cache_bytes = 0;    /* For the hash tables in front. */
     bool ingest_files = false; /* They are flushed into files, not into the memtables. */
-    bool history_gets = false;
 };
 
 RocksSettings rocksdb_settings(const workload &workload);
 RocksSettings cached_rocksdb_settings(const workload &workload);
+RocksSettings rocksdb_settings_for_restores(const workload &workload);
 
 #endif

@@ -40,10 +40,6 @@ class PlainSums final : public Store
 
     void scan(int64_t window, sink *sink) override
     {
-        if (setup_.settings.flush_fired_windows && window > last_fired_) {
-            setup_.database->flush(windows_.family(window));
-            last_fired_ = window;
-        }
         windows_.scan(window, [&](const char *key, Slice sum) {
             sink_add(sink, window, key, 0, sum.data(), sum.size());
         });
@@ -61,7 +57,6 @@ class PlainSums final : public Store
   private:
     const Setup setup_;
     Windows windows_;
-    int64_t last_fired_ = -1;
     std::array<Key, BATCH_EVENTS> keys_;
     Lookups lookups_;
 };

@@ -10,7 +10,8 @@ class Windows
   public:
     explicit Windows(const Setup &setup)
         : database_(setup.database), span_(static_cast<int64_t>(setup.workload.window_events)),
-          family_span_(span_ * setup.settings.windows_per_family)
+          family_span_(span_ * setup.settings.windows_per_family),
+          flush_before_scans_(setup.settings.flush_before_scans)
     {
     }
 
@@ -37,6 +38,9 @@ class Windows
     /* Calls visit(key, value) for the window's rows, in order. */
     template <typename Visit> void scan(int64_t window, Visit visit)
     {
+        if (flush_before_scans_) {
+            database_->flush(family(window));
+        }
         const Key end_key = Key().add(static_cast<uint64_t>(window) + 1);
         const Slice end = end_key;
         const size_t prefix_size = family_span_ == span_ ? 0 : sizeof window;
@@ -66,6 +70,7 @@ class Windows
     Database *const database_;
     const int64_t span_;
     const int64_t family_span_;
+    const bool flush_before_scans_;
 };
 
 #endif

@@ -61,7 +61,10 @@ static void *open_store(const struct workload *workload, const char *directory)
     sill_pool_options options = SILL_POOL_OPTIONS_INIT;
     options.memory_bytes = workload->memory_bytes;
     state_check(state, sill_pool_open(&options, &state->pool, &state->error));
-    state_check(state, sill_store_open(state->pool, directory, NULL, &state->store, &state->error));
+    sill_store_options store_options = SILL_STORE_OPTIONS_INIT;
+    store_options.group_count = workload->key_groups;
+    state_check(state, sill_store_open(state->pool, directory, &store_options, &state->store,
+                                       &state->error));
     if (workload->access == ACCESS_TIMERS) {
         state_check(state,
                     sill_timers_open(state->store, "timers", NULL, &state->timers, &state->error));
@@ -114,6 +117,7 @@ static void write_batch(void *store, const struct events *batch)
         state->writes[i].address.time = events.times[i];
         state->writes[i].value.data = events_value(&events, i);
     }
+    state_assign_groups(state, state->writes, events.count);
     if (state->workload->access == ACCESS_HISTORY) {
         for (size_t i = 0; i < events.count; i++) {
             state->writes[i].address.key.size = events_key_size(&events, i);

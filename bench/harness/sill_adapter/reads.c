@@ -7,6 +7,7 @@ void state_read(void *store, const struct events *batch, struct digest *digest)
         state->reads[i].address.key.data = events_key(batch, i);
         state->reads[i].address.time = batch->times[i];
     }
+    state_assign_groups(state, state->reads, batch->count);
     state_check(state, sill_table_apply(state->table, state->reads, batch->count, &state->results,
                                         &state->error));
     for (size_t i = 0; i < batch->count; i++) {

@@ -39,6 +39,14 @@ static inline void state_check(const struct state *state, sill_status status)
     }
 }
 
+static inline void state_assign_groups(const struct state *state, sill_op *ops, size_t count)
+{
+    const uint32_t groups = state->workload->key_groups;
+    for (size_t i = 0; groups > 0 && i < count; i++) {
+        ops[i].address.group = sill_group_of_key(ops[i].address.key, groups);
+    }
+}
+
 /* reads.c */
 void state_read(void *store, const struct events *batch, struct digest *digest);
 void state_probe(void *store, const struct events *batch, struct digest *digest);
