@@ -48,6 +48,7 @@ extern const struct command load_command;
 extern const struct command export_command;
 extern const struct command restore_command;
 extern const struct command crashtest_command;
+extern const struct command bench_command;
 
 /* Parses the words after the subcommand's name, and prints its help or executes it. */
 enum outcome command_main(const struct command *command, char *const *words, size_t word_count);

@@ -9,8 +9,8 @@
 #include "suggest.h"
 
 static const struct command *const commands[] = {
-    &run_command,  &inspect_command, &verify_command,  &dump_command,
-    &load_command, &export_command,  &restore_command, &crashtest_command};
+    &run_command,    &inspect_command, &verify_command,    &dump_command, &load_command,
+    &export_command, &restore_command, &crashtest_command, &bench_command};
 
 /* If the caller closed standard error, a store's file could take its number and get our messages.
  * Each filler is opened the wrong way round, so that using it still fails. */

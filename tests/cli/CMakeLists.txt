@@ -24,18 +24,21 @@ sill_add_cli_test(process)
 sill_add_cli_test(inspect)
 sill_add_cli_test(move)
 
-# The crash test must be able to fail, so it runs in a command whose library can be given faults.
+# The checks of crashtest and bench must be able to fail, so they run in a command whose library can
+# be given faults.
 add_executable(faulty_sill $<TARGET_OBJECTS:sill_cli> crashtest_faults.c)
-target_link_libraries(faulty_sill PRIVATE sill ZLIB::ZLIB Threads::Threads)
+target_link_libraries(faulty_sill PRIVATE sill sill_harness ZLIB::ZLIB Threads::Threads)
 foreach(call table_apply table_purge checkpoint_finish store_commit)
     target_link_options(faulty_sill PRIVATE LINKER:--wrap=sill_${call})
 endforeach()
-sill_add_test(cli_crashtest crashtest_test.c harness.c)
-target_link_libraries(cli_crashtest PRIVATE ZLIB::ZLIB)
-target_compile_definitions(cli_crashtest PRIVATE SILL_COMMAND="$<TARGET_FILE:faulty_sill>"
-                           FLIGHTS_PATH="${PROJECT_SOURCE_DIR}/demo/flights.csv.gz")
 add_dependencies(faulty_sill sill_cli)
-add_dependencies(cli_crashtest faulty_sill)
+foreach(name crashtest bench)
+    sill_add_test(cli_${name} ${name}_test.c harness.c)
+    target_link_libraries(cli_${name} PRIVATE ZLIB::ZLIB)
+    target_compile_definitions(cli_${name} PRIVATE SILL_COMMAND="$<TARGET_FILE:faulty_sill>"
+                               FLIGHTS_PATH="${PROJECT_SOURCE_DIR}/demo/flights.csv.gz")
+    add_dependencies(cli_${name} faulty_sill)
+endforeach()
 
 # A sanitizer's shadow memory would be counted as the command's.
 if(NOT SILL_SANITIZE)
