@@ -29,7 +29,7 @@ std::unique_ptr<Store> make_store(const Setup &setup)
 {
     switch (setup.workload.access) {
     case ACCESS_SUM:
-        return make_sums(setup);
+        return setup.cache_bytes == 0 ? make_plain_sums(setup) : make_cached_sums(setup);
     case ACCESS_APPEND:
         return make_lists(setup);
     case ACCESS_GET_PUT:

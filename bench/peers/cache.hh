@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <endian.h>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct SortedRow {
     uint8_t *row;
 };
 
+using SortedRows = std::span<const SortedRow>;
 using Hashes = std::array<uint32_t, BATCH_EVENTS>;
 
 class Table : public row_table
@@ -60,7 +62,7 @@ class Table : public row_table
 };
 
 /* Calls visit(row) in order, a little after it has asked for the row. */
-template <typename Visit> void visit_rows(const std::vector<SortedRow> &order, Visit visit)
+template <typename Visit> void visit_rows(SortedRows order, Visit visit)
 {
     constexpr size_t AHEAD = 8;
     for (size_t i = 0; i < order.size(); i++) {
@@ -120,12 +122,17 @@ class Chains
         }
     }
 
-    /* Calls write(key, items) for each list by key, with long ones in several pieces. */
-    template <typename Write> void visit_pieces(Write write) const
+    /* The heads of the lists that have items, by key. */
+    std::vector<SortedRow> sorted() const
+    {
+        return heads_.sorted([this](size_t i) { return ends_of(heads_.row(i)).first != 0; });
+    }
+
+    /* Calls write(key, items) for each of these lists, with long ones in several pieces. */
+    template <typename Write> void visit_pieces(SortedRows order, Write write) const
     {
         constexpr size_t PIECE_SIZE = size_t{16} << 10;
         constexpr size_t AHEAD = 8;
-        const auto order = heads_.sorted([&](size_t i) { return ends_of(heads_.row(i)).first; });
         std::string piece;
         for (size_t i = 0; i < order.size(); i++) {
             if (i + 2 * AHEAD < order.size()) {

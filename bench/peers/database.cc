@@ -12,8 +12,6 @@ extern "C" {
 
 using rocksdb::DB;
 
-constexpr size_t SORTED_BATCH_SIZE = size_t{64} << 10;
-
 static std::string live_path(const std::string &directory)
 {
     return directory + "/live";
@@ -83,18 +81,6 @@ void Database::drop(int64_t number)
         check(database_->DropColumnFamily(found->second.get()));
         families_.erase(found);
     }
-}
-
-void Database::flush(Family *family)
-{
-    uint64_t entries = 0;
-    if (database_->GetIntProperty(family, DB::Properties::kNumEntriesActiveMemTable, &entries) &&
-        entries == 0) {
-        return;
-    }
-    rocksdb::FlushOptions options;
-    options.allow_write_stall = true;
-    check(database_->Flush(options, family));
 }
 
 void Database::commit()
@@ -171,56 +157,4 @@ uint64_t Database::version()
         bench_fail("RocksDB does not tell whether its files have changed");
     }
     return number;
-}
-
-SortedWriter::SortedWriter(Database &database, Family *family)
-    : database_(database), family_(family)
-{
-}
-
-rocksdb::SstFileWriter *SortedWriter::next_row()
-{
-    if (database_.settings_.ingest_files && !file_) {
-        const bool evict_what_is_written = false;
-        file_ = std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(),
-                                                         database_.database_->GetOptions(family_),
-                                                         family_, evict_what_is_written);
-        check(file_->Open(database_.directory_ + "/sorted.sst"));
-    }
-    if (database_.staged_.GetDataSize() >= SORTED_BATCH_SIZE) {
-        database_.commit();
-    }
-    return file_.get();
-}
-
-void SortedWriter::put(Slice key, Slice value)
-{
-    rocksdb::SstFileWriter *file = next_row();
-    check(file != nullptr ? file->Put(key, value) : database_.staged_.Put(family_, key, value));
-}
-
-void SortedWriter::merge(Slice key, Slice value)
-{
-    rocksdb::SstFileWriter *file = next_row();
-    check(file != nullptr ? file->Merge(key, value) : database_.staged_.Merge(family_, key, value));
-}
-
-void SortedWriter::remove(Slice key)
-{
-    rocksdb::SstFileWriter *file = next_row();
-    check(file != nullptr ? file->Delete(key) : database_.staged_.Delete(family_, key));
-}
-
-void SortedWriter::finish()
-{
-    database_.commit();
-    if (file_) {
-        rocksdb::ExternalSstFileInfo info;
-        check(file_->Finish(&info));
-        rocksdb::IngestExternalFileOptions options;
-        options.move_files = true;
-        options.write_global_seqno = false;
-        check(database_.database_->IngestExternalFile(family_, {info.file_path}, options));
-        file_.reset();
-    }
 }

@@ -5,7 +5,6 @@
 #include "store.hh"
 
 #include <rocksdb/db.h>
-#include <rocksdb/sst_file_writer.h>
 
 #include <array>
 #include <endian.h>
@@ -86,8 +85,6 @@ class Database
     /* Made on first use, with `options` or else the workload's main ones. */
     Family *family(int64_t number, const rocksdb::Options *options = nullptr);
     void drop(int64_t number);
-    /* Returns at once if its memtable is empty. */
-    void flush(Family *family);
 
     rocksdb::WriteBatch &staged()
     {
@@ -129,25 +126,6 @@ class Database
     std::map<int64_t, std::unique_ptr<Family>> families_;
     std::string last_checkpoint_;
     rocksdb::WriteBatch staged_;
-};
-
-/* Takes a cache's rows in key order, into the memtable or into a file that RocksDB then adopts. */
-class SortedWriter
-{
-  public:
-    SortedWriter(Database &database, Family *family);
-    void put(Slice key, Slice value);
-    void merge(Slice key, Slice value);
-    void remove(Slice key);
-    void finish();
-
-  private:
-    /* NULL if rows go to the staged batch. */
-    rocksdb::SstFileWriter *next_row();
-
-    Database &database_;
-    Family *const family_;
-    std::unique_ptr<rocksdb::SstFileWriter> file_;
 };
 
 #endif

@@ -20,13 +20,13 @@ void shape_memtables(rocksdb::Options &options, uint64_t budget_bytes, const Sha
 {
     options.write_buffer_size = share_of(budget_bytes, shape.memtable_share);
     options.max_write_buffer_number = shape.memtables;
-    if (shape.memtable == Memtable::VECTOR) {
+    if (shape.memtable == VECTOR) {
         options.memtable_factory = std::make_shared<rocksdb::VectorRepFactory>();
-    } else if (shape.memtable != Memtable::SKIP_LIST) {
+    } else if (shape.memtable != SKIP_LIST) {
         options.memtable_factory.reset(
             rocksdb::NewHashLinkListRepFactory(options.write_buffer_size / BYTES_PER_HASH_BUCKET));
         options.prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(shape.hashed_key_size));
-        options.inplace_update_support = shape.memtable == Memtable::HASHED_IN_PLACE;
+        options.inplace_update_support = shape.memtable == HASHED_IN_PLACE;
     } else if (shape.filters) {
         options.memtable_whole_key_filtering = true;
         options.memtable_prefix_bloom_size_ratio = 0.02;
@@ -35,11 +35,11 @@ void shape_memtables(rocksdb::Options &options, uint64_t budget_bytes, const Sha
 
 void shape_compactions(rocksdb::Options &options, uint64_t budget_bytes, const Shape &shape)
 {
-    options.disable_auto_compactions = shape.compaction == Compaction::NONE;
-    if (shape.compaction == Compaction::NONE) {
+    options.disable_auto_compactions = shape.compaction == UNCOMPACTED;
+    if (shape.compaction == UNCOMPACTED) {
         return;
     }
-    if (shape.compaction == Compaction::UNIVERSAL) {
+    if (shape.compaction == UNIVERSAL) {
         options.compaction_style = rocksdb::kCompactionStyleUniversal;
     } else {
         options.max_bytes_for_level_base = budget_bytes;

@@ -4,15 +4,15 @@
 
 #include <rocksdb/options.h>
 
-enum class Memtable {
+enum Memtable {
     VECTOR, /* Sorted by the flush. Reading it before that sorts a copy. */
     SKIP_LIST,
     HASHED,
     HASHED_IN_PLACE, /* A put overwrites the key's value. */
 };
 
-enum class Compaction {
-    NONE,
+enum Compaction {
+    UNCOMPACTED,
     UNIVERSAL,
     LEVELED,
 };
@@ -23,7 +23,7 @@ struct Shape {
     double memtable_share;
     int memtables = 2;
     size_t hashed_key_size = 0;
-    Compaction compaction = Compaction::NONE;
+    Compaction compaction = UNCOMPACTED;
     int compaction_trigger = 4; /* Sorted runs. */
     size_t block_size;
     double block_cache_share = 0;

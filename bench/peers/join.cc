@@ -1,6 +1,6 @@
 /* A join: key -> items, each after its window, written with a Merge that concatenates. A probe is
  * one lookup in each segment of windows, not one in each window. */
-#include "cache.hh"
+#include "sorted_writer.hh"
 #include "windows.hh"
 
 #include <set>
@@ -117,9 +117,10 @@ class Join final : public Store
     void evict(std::map<int64_t, Chains>::iterator victim)
     {
         SortedWriter writer(*setup_.database, windows_.family(victim->first));
-        victim->second.visit_pieces([&](const uint8_t *list_key, Slice items) {
-            writer.merge(slice(list_key, JOIN_KEY_SIZE), items);
-        });
+        victim->second.visit_pieces(victim->second.sorted(),
+                                    [&](const uint8_t *list_key, Slice items) {
+                                        writer.merge(slice(list_key, JOIN_KEY_SIZE), items);
+                                    });
         writer.finish();
         stored_.insert(victim->first);
         parts_.erase(victim);

@@ -1,5 +1,5 @@
 /* Lists in windows: key, sequence -> items. Without a cache every item is a row. */
-#include "cache.hh"
+#include "sorted_writer.hh"
 #include "windows.hh"
 
 namespace
@@ -95,11 +95,15 @@ class Lists final : public Store
     void evict(std::map<int64_t, Chains>::iterator victim)
     {
         const int64_t window = victim->first;
-        SortedWriter writer(*setup_.database, windows_.family(window));
-        victim->second.visit_pieces([&](const uint8_t *key, Slice items) {
-            writer.put(windows_.key(window, key).add(sequence_++), items);
-        });
-        writer.finish();
+        const Chains &lists = victim->second;
+        const auto write_lists = [&](SortedWriter &writer, SortedRows heads) {
+            uint64_t sequence = sequence_;
+            lists.visit_pieces(heads, [&](const uint8_t *key, Slice items) {
+                writer.put(windows_.key(window, key).add(sequence++), items);
+            });
+        };
+        write_sorted(setup_, windows_.family(window), lists.sorted(), write_lists);
+        sequence_ += lists.bytes(); /* More than it has pieces. */
         parts_.erase(victim);
     }
 

@@ -1,7 +1,9 @@
-/* All of RocksDB's tuning. Each workload has the fastest of the settings tried whose anonymous
- * memory stays within what Sill allows itself: the budget plus 8 MiB. Sizes are shares of the
- * budget. The alternatives were compared on RocksDB 11.8.1, on two cores, where a difference under
- * 1.2x is within the noise. */
+/* All of RocksDB's tuning: for each workload, the fastest of the settings tried. The alternatives
+ * were compared on RocksDB 11.8.1, on two cores, where a difference under 1.2x is within the noise.
+ *
+ * Sizes are shares of the budget, which holds the memtables and the cache. Indexes and filters are
+ * always loaded and come on top, so where RocksDB does point reads it can take more memory than
+ * Sill allows itself. That errs in its favour. */
 #include "rocksdb_settings.hh"
 
 #include "family_shape.hh"
@@ -9,9 +11,6 @@
 
 namespace
 {
-
-using enum Memtable;
-using enum Compaction;
 
 constexpr size_t KIB = 1024;
 
@@ -88,28 +87,51 @@ Tuning::Tuning(const struct workload &workload, bool is_cached)
  *     universal compaction
  *     memtables from 1/32 to 1/4 of the budget
  *     one column family and DeleteRange, which holds on to the disk of purged windows
- *     lists by a concatenating merge operator, whose longest list takes twice the budget */
+ *     lists by a concatenating merge operator, whose longest list takes twice the budget
+ * Behind the cache, slower:
+ *     flushing into memtables                        1.3x to 2x for sums, 1.1x for lists
+ *     one file at a time                             1.2x to 1.4x */
 void tune_for_windows(Tuning &tuning)
 {
-    tuning.cache(1, FILES);
+    tuning.cache(0.95, FILES);
+    tuning.split_files = tuning.cached;
     tuning.shape(tuning.options, {.memtable = VECTOR, .memtable_share = 1.0 / 8, .memtables = 5,
                                   .block_size = 16 * KIB});
 }
 
+/* A slice is read sixty times, so its first firing folds it into a file of plain values, and its
+ * memtable is never flushed. A cache holds all sixty slices, and only checkpoints reach RocksDB.
+ *
+ * Tried, and slower:
+ *     leaving the merges, in families of 4 or 10 slices   1.9x, with either kind of memtable
+ *     folding by CompactRange                             over 4x
+ *     hashed memtables                                    1.7x
+ *     behind the cache, ingesting files                   1.5x
+ * Tried, and no faster: a block cache of half the budget. */
 void tune_for_sliding(Tuning &tuning)
 {
     tuning.cache(0.9, MEMTABLES);
-    tuning.windows_per_family = tuning.cached ? 60 : 4;
-    tuning.flush_before_scans = true;
-    tuning.shape(tuning.options, {.memtable = VECTOR, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 4,
+    if (tuning.cached) {
+        tuning.windows_per_family = 60;
+    } else {
+        tuning.folded_windows_per_family = 30;
+        tuning.ingest_files = true;
+    }
+    tuning.shape(tuning.options, {.memtable = VECTOR,
+                                  .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 4,
                                   .memtables = 3, .block_size = 16 * KIB});
 }
 
+/* Tried, and slower:
+ *     a family for each window                 1.8x
+ *     behind the cache, ingesting files        up to 2x
+ * Tried, and no faster: hashed memtables, 24 windows in a family, either kind of compaction. */
 void tune_for_late_events(Tuning &tuning)
 {
     tuning.cache(0.6, MEMTABLES);
     tuning.windows_per_family = 8;
-    tuning.shape(tuning.options, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
+    tuning.shape(tuning.options, {.memtable = SKIP_LIST,
+                                  .memtable_share = tuning.cached ? 1.0 / 8 : 1.0 / 4,
                                   .block_size = 2 * KIB, .filters = true});
 }
 
@@ -124,18 +146,28 @@ void tune_for_late_events(Tuning &tuning)
  *     a Get for each key                               up to 1.3x
  * Tried, and no faster:
  *     a block cache of a quarter of the budget, even with Zipf keys
- *     512-byte blocks, a hash index in each block, batches sorted by key */
+ *     512-byte blocks, a hash index in each block, batches sorted by key
+ * Behind the cache, slower:
+ *     flushing into hashed memtables                   1.4x to 1.6x
+ *     compacting at eight runs                         1.4x */
 void tune_for_point_reads(Tuning &tuning)
 {
     tuning.cache(0.8, FILES);
     tuning.shape(tuning.options, {.memtable = tuning.cached ? SKIP_LIST : HASHED_IN_PLACE,
                                   .memtable_share = 1.0 / 5, .hashed_key_size = KEY_SIZE,
-                                  .compaction = UNIVERSAL, .compaction_trigger = tuning.cached ? 4 : 8,
+                                  .compaction = UNIVERSAL,
+                                  .compaction_trigger = tuning.cached ? 4 : 8,
                                   .block_size = KIB, .filters = true});
     /* Every key exists, so a read that gets as far as the oldest run needs no filter there. */
     tuning.options.optimize_filters_for_hits = true;
 }
 
+/* Most probes find nothing in most runs, so what counts is how few filters there are to ask.
+ *
+ * Tried, and slower:
+ *     no compaction, or compacting at eight runs   1.4x
+ *     skip list memtables                          1.25x
+ * Tried, and no faster: 12 or 24 windows in a family. */
 void tune_for_join(Tuning &tuning)
 {
     tuning.cache(0.6, FILES);
@@ -145,6 +177,13 @@ void tune_for_join(Tuning &tuning)
                                   .compaction = UNIVERSAL, .block_size = KIB, .filters = true});
 }
 
+/* `options` is for the order by window, and `lists` for the order by key.
+ *
+ * Tried, and slower:
+ *     the order by window alone, with a MultiGet for each fetch   2.5x
+ *     leveled compaction of the order by key                      1.2x
+ *     a cache of 0.7                                              1.2x
+ * Tried, and no faster: 1 KiB blocks by key, with universal compaction of both. */
 void tune_for_history(Tuning &tuning)
 {
     const double memtables_share = tuning.cached ? 3.0 / 16 : 3.0 / 8;
@@ -155,13 +194,22 @@ void tune_for_history(Tuning &tuning)
                                 .compaction = UNIVERSAL, .block_size = 2 * KIB});
 }
 
+/* Sessions and timers: a record for each key, and alarms. Sessions have lists too.
+ *
+ * Tried, and slower:
+ *     no compaction of the lists                      1.6x
+ *     timers without filters, compacted at two runs   1.4x
+ *     behind the cache, flushing into memtables       1.1x for sessions, 1.3x for timers
+ * Tried, and no faster: compacting timers at eight runs; for the lists, universal compaction, a
+ * block cache, or 1 KiB blocks. */
 void tune_for_alarms(Tuning &tuning, double records_share)
 {
     tuning.cache(0.8, FILES);
     tuning.shape(tuning.options, {.memtable = tuning.cached ? SKIP_LIST : HASHED_IN_PLACE,
                                   .memtable_share = records_share, .hashed_key_size = KEY_SIZE,
                                   .compaction = UNIVERSAL, .block_size = KIB, .filters = true});
-    tuning.shape(tuning.lists, {.memtable = SKIP_LIST, .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 4,
+    tuning.shape(tuning.lists, {.memtable = SKIP_LIST,
+                                .memtable_share = tuning.cached ? 1.0 / 16 : 1.0 / 4,
                                 .compaction = LEVELED, .block_size = 4 * KIB});
     tuning.shape(tuning.alarms, {.memtable = SKIP_LIST, .memtable_share = 1.0 / 16,
                                  .compaction = UNIVERSAL, .compaction_trigger = 8,

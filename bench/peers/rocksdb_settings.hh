@@ -17,9 +17,11 @@ struct RocksSettings {
     rocksdb::ReadOptions scan;
 
     int64_t windows_per_family = 1;
-    bool flush_before_scans = false;
+    /* If not 0, plain sums that fire are rewritten as values, into families of this many. */
+    int64_t folded_windows_per_family = 0;
     size_t cache_bytes = 0;    /* For the hash tables in front. */
     bool ingest_files = false; /* They are flushed into files, not into the memtables. */
+    bool split_files = false;  /* Two at a time, on two threads. */
 };
 
 RocksSettings rocksdb_settings(const workload &workload);

@@ -1,5 +1,7 @@
 #include "sessions.hh"
 
+#include "sorted_writer.hh"
+
 extern "C" {
 #include "harness/sessions.h"
 }
@@ -95,7 +97,7 @@ void Sessions::take_stored(const uint64_t *lists, size_t count, item_visitor *vi
 void Sessions::evict_lists()
 {
     SortedWriter writer(*database_, family_);
-    cache_->visit_pieces([&](const uint8_t *key, Slice items) {
+    cache_->visit_pieces(cache_->sorted(), [&](const uint8_t *key, Slice items) {
         writer.put(Key().add(key, sizeof(uint64_t)).add(sequence_++), items);
         stored_end_ = std::max(stored_end_, be64toh(row_table_word(key, 0)) + 1);
     });

@@ -1,7 +1,7 @@
 /* The state of one workload on a peer. Its calls are those of harness/adapter.h, and it has only
  * the ones that its workload makes.
  *
- * Each is written once for all three peers. Plain RocksDB has a database and no cache, the bare
+ * Most are written once for all three peers. Plain RocksDB has a database and no cache, the bare
  * table has a cache without a limit and no database, and cached RocksDB has both. */
 #ifndef BENCH_STORE_HH
 #define BENCH_STORE_HH
@@ -49,7 +49,8 @@ class Store
     }
 };
 
-std::unique_ptr<Store> make_sums(const Setup &setup);
+std::unique_ptr<Store> make_plain_sums(const Setup &setup);
+std::unique_ptr<Store> make_cached_sums(const Setup &setup);
 std::unique_ptr<Store> make_lists(const Setup &setup);
 std::unique_ptr<Store> make_oversized(const Setup &setup);
 std::unique_ptr<Store> make_join(const Setup &setup);

@@ -1,5 +1,7 @@
 #include "values.hh"
 
+#include "sorted_writer.hh"
+
 Values::Values(const Setup &setup, size_t size_max, size_t cache_bytes)
     : database_(setup.database), family_(database_ != nullptr ? database_->family(0) : nullptr),
       cache_bytes_(cache_bytes), cache_(KEY_SIZE, KEY_SIZE + sizeof(Header) + size_max)

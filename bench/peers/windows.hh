@@ -8,10 +8,14 @@
 class Windows
 {
   public:
-    explicit Windows(const Setup &setup)
+    explicit Windows(const Setup &setup) : Windows(setup, setup.settings.windows_per_family, false)
+    {
+    }
+
+    /* Windows that are `apart` have families beside the usual ones. */
+    Windows(const Setup &setup, int64_t windows_per_family, bool apart)
         : database_(setup.database), span_(static_cast<int64_t>(setup.workload.window_events)),
-          family_span_(span_ * setup.settings.windows_per_family),
-          flush_before_scans_(setup.settings.flush_before_scans)
+          family_span_(span_ * windows_per_family), apart_(apart)
     {
     }
 
@@ -23,7 +27,7 @@ class Windows
 
     Family *family(int64_t window)
     {
-        return database_->family(segment(window));
+        return database_->family(number(window));
     }
 
     Key key(int64_t window, const void *key) const
@@ -38,9 +42,6 @@ class Windows
     /* Calls visit(key, value) for the window's rows, in order. */
     template <typename Visit> void scan(int64_t window, Visit visit)
     {
-        if (flush_before_scans_) {
-            database_->flush(family(window));
-        }
         const Key end_key = Key().add(static_cast<uint64_t>(window) + 1);
         const Slice end = end_key;
         const size_t prefix_size = family_span_ == span_ ? 0 : sizeof window;
@@ -61,16 +62,21 @@ class Windows
     {
         const bool last = segment(window + span_) != segment(window);
         if (last && database_ != nullptr) {
-            database_->drop(segment(window));
+            database_->drop(number(window));
         }
         return last;
     }
 
   private:
+    int64_t number(int64_t window) const
+    {
+        return apart_ ? ~segment(window) : segment(window);
+    }
+
     Database *const database_;
     const int64_t span_;
     const int64_t family_span_;
-    const bool flush_before_scans_;
+    const bool apart_;
 };
 
 #endif

@@ -1,5 +1,8 @@
-/* Sums in windows: key -> counters, written with Merge. */
-#include "cache.hh"
+/* Sums in windows, in a hash table for each.
+ *
+ * A window that has never been evicted is whole in its table, stays there through checkpoints, and
+ * is read without RocksDB. After that its table has only what RocksDB lacks. */
+#include "sorted_writer.hh"
 #include "windows.hh"
 
 #include <optional>
@@ -7,62 +10,6 @@
 namespace
 {
 
-class PlainSums final : public Store
-{
-  public:
-    explicit PlainSums(const Setup &setup) : setup_(setup), windows_(setup)
-    {
-    }
-
-    void write(const events &batch) override
-    {
-        Database &database = *setup_.database;
-        for (size_t i = 0; i < batch.count; i++) {
-            check(database.staged().Merge(windows_.family(batch.times[i]),
-                                          windows_.key(batch.times[i], events_key(&batch, i)),
-                                          slice(events_value(&batch, i), batch.value_size)));
-            if (setup_.workload.calls == CALLS_SINGLE || i + 1 == batch.count) {
-                database.commit();
-            }
-        }
-    }
-
-    void read(const events &batch, digest *digest) override
-    {
-        for (size_t i = 0; i < batch.count; i++) {
-            keys_[i] = windows_.key(batch.times[i], events_key(&batch, i));
-            lookups_.add(windows_.family(batch.times[i]), keys_[i], i);
-        }
-        setup_.database->get(lookups_, [&](size_t i, Slice sum) {
-            digest_add(digest, batch.times[i], events_key(&batch, i), i, sum.data(), sum.size());
-        });
-    }
-
-    void scan(int64_t window, sink *sink) override
-    {
-        windows_.scan(window, [&](const char *key, Slice sum) {
-            sink_add(sink, window, key, 0, sum.data(), sum.size());
-        });
-    }
-
-    void purge(int64_t window) override
-    {
-        windows_.purge(window);
-    }
-
-    void write_back() override
-    {
-    }
-
-  private:
-    const Setup setup_;
-    Windows windows_;
-    std::array<Key, BATCH_EVENTS> keys_;
-    Lookups lookups_;
-};
-
-/* A window that has never been evicted is whole in its table, stays there through checkpoints, and
- * is read without RocksDB. After that its table has only what RocksDB lacks. */
 class CachedSums final : public Store
 {
   public:
@@ -212,15 +159,16 @@ class CachedSums final : public Store
         if (order.empty()) {
             return;
         }
-        SortedWriter writer(*setup_.database, windows_.family(window));
-        visit_rows(order, [&](const uint8_t *row) {
-            if (written.whole) {
-                writer.put(windows_.key(window, row), slice(row + KEY_SIZE, size_));
-            } else {
-                writer.merge(windows_.key(window, row), slice(row + KEY_SIZE, size_));
-            }
-        });
-        writer.finish();
+        const auto write_rows = [&](SortedWriter &writer, SortedRows rows) {
+            visit_rows(rows, [&](const uint8_t *row) {
+                if (written.whole) {
+                    writer.put(windows_.key(window, row), slice(row + KEY_SIZE, size_));
+                } else {
+                    writer.merge(windows_.key(window, row), slice(row + KEY_SIZE, size_));
+                }
+            });
+        };
+        write_sorted(setup_, windows_.family(window), order, write_rows);
         written.clean.assign(written.table->count, true);
     }
 
@@ -250,10 +198,7 @@ class CachedSums final : public Store
 
 } // namespace
 
-std::unique_ptr<Store> make_sums(const Setup &setup)
+std::unique_ptr<Store> make_cached_sums(const Setup &setup)
 {
-    if (setup.cache_bytes == 0) {
-        return std::make_unique<PlainSums>(setup);
-    }
     return std::make_unique<CachedSums>(setup);
 }
