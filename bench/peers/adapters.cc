@@ -60,6 +60,11 @@ struct Peer {
     const std::unique_ptr<Store> store;
 };
 
+template <Kind kind> void *open_peer(const workload *workload, const char *directory)
+{
+    return new Peer(kind, *workload, directory);
+}
+
 Store &store_of(void *peer)
 {
     return *static_cast<Peer *>(peer)->store;
@@ -122,9 +127,7 @@ template <Kind kind> constexpr adapter make_adapter(const char *name) noexcept
     return {
         .name = name,
         .version = kind == Kind::BARE ? no_version : rocksdb_version,
-        .open = [](const workload *workload, const char *directory) -> void * {
-            return new Peer(kind, *workload, directory);
-        },
+        .open = open_peer<kind>,
         .write = [](void *peer, auto *batch) { store_of(peer).write(*batch); },
         .read = [](void *peer, auto *batch, auto *out) { store_of(peer).read(*batch, out); },
         .probe = [](void *peer, auto *batch, auto *out) { store_of(peer).probe(*batch, out); },

@@ -65,7 +65,7 @@ void Values::get_cached(const uint8_t *keys, size_t count, sill_bytes *values)
             lookups_.add(family_, slice(rows[i], KEY_SIZE), i);
         }
     }
-    if (lookups_.count > 0) {
+    if (database_ != nullptr) {
         database_->get(lookups_, [&](size_t i, Slice found) {
             header(rows[i]).size = static_cast<uint8_t>(found.size());
             header(rows[i]).not_stored = false;
