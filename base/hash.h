@@ -19,6 +19,11 @@ static inline uint64_t hash_bytes(sill_bytes bytes, uint64_t seed)
 /* XXH3-64 with seed 0, for anything stored. */
 uint64_t checksum(const void *data, size_t size);
 
+/* The same, of bytes that come in pieces. */
+void checksum_start(XXH3_state_t *state);
+void checksum_add(XXH3_state_t *state, const void *data, size_t size);
+uint64_t checksum_end(const XXH3_state_t *state);
+
 /* Differs from call to call and from process to process. Not for secrets. */
 uint64_t random_u64(void);
 

@@ -8,6 +8,11 @@ target_link_libraries(sill_objects PRIVATE sill_lmdb sill_lz4 Threads::Threads)
 set_target_properties(sill_objects PROPERTIES C_VISIBILITY_PRESET hidden
                                               POSITION_INDEPENDENT_CODE ON)
 
+# Only this file may use AVX2, and it runs only where the processor has it.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_source_files_properties(base/hash_wide.c PROPERTIES COMPILE_OPTIONS "-mavx2;-fno-lto")
+endif()
+
 # The files are small, and hot paths cross several, so they are optimised together.
 set(prelink_options "")
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT SILL_SANITIZE AND CMAKE_BUILD_TYPE MATCHES "^Rel")

@@ -60,8 +60,7 @@ static sill_status open_both(struct copy *copy, sill_error *error)
 static sill_status pour(const struct copy *copy, sill_error *error)
 {
     XXH3_state_t hash;
-    XXH3_INITSTATE(&hash);
-    (void)XXH3_64bits_reset(&hash);
+    checksum_start(&hash);
     for (uint64_t offset = 0; offset < copy->identity->size; offset += CHUNK_SIZE) {
         const size_t size = size_min(copy->identity->size - offset, CHUNK_SIZE);
         int failure = file_read_at(copy->source, copy->chunk, size, offset);
@@ -70,13 +69,13 @@ static sill_status pour(const struct copy *copy, sill_error *error)
                        ? error_damaged(error, copy->source_path.text, "the file is cut short")
                        : error_system(error, failure, "read", copy->source_path.text);
         }
-        (void)XXH3_64bits_update(&hash, copy->chunk, size);
+        checksum_add(&hash, copy->chunk, size);
         failure = file_write(copy->target, (sill_bytes){copy->chunk, size});
         if (failure != 0) {
             return error_system(error, failure, "write", copy->target_path.text);
         }
     }
-    if (XXH3_64bits_digest(&hash) != copy->identity->hash) {
+    if (checksum_end(&hash) != copy->identity->hash) {
         return error_damaged(error, copy->source_path.text, "the file's hash is wrong");
     }
     return fdatasync(copy->target) == 0

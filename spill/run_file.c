@@ -61,17 +61,16 @@ static sill_status hash_file(struct run_file *file, uint64_t size, uint64_t *has
         return error_no_memory(error);
     }
     XXH3_state_t state;
-    XXH3_INITSTATE(&state);
-    (void)XXH3_64bits_reset(&state);
+    checksum_start(&state);
     sill_status status = SILL_OK;
     for (uint64_t offset = 0; offset < size && status == SILL_OK; offset += chunk_size) {
         const size_t part = size_min(size - offset, chunk_size);
         status = run_file_read(file, offset, part, chunk, error);
         if (status == SILL_OK) {
-            (void)XXH3_64bits_update(&state, chunk, part);
+            checksum_add(&state, chunk, part);
         }
     }
-    *hash = XXH3_64bits_digest(&state);
+    *hash = checksum_end(&state);
     heap_free(file->set->work_heap, chunk, chunk_size);
     return status;
 }

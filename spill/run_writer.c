@@ -260,6 +260,9 @@ sill_status run_writer_begin(struct run_writer *writer, struct run *run, size_t 
     if (position(writer) >= (belongs_apart ? TINY_FILE_BYTES : LARGE_RUN_BYTES)) {
         TRY(seal_file(writer, error));
     }
+    /* At once, since each step of its growth would fault in new pages. */
+    TRY(expected_bytes >= PACK_BYTES ? buffer_reserve(&writer->pack, 2 * PACK_BYTES, error)
+                                     : SILL_OK);
     writer->run = run;
     writer->block_bytes = block_bytes;
     return SILL_OK;

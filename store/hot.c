@@ -3,8 +3,8 @@
 #include "store/fold.h"
 
 enum {
-
-    REHASH_BATCH = 32
+    REHASH_BATCH = 32,
+    LIST_DOUBLES_UP_TO = 8 /* Items. Each chunk is a cache miss for a spill. */
 };
 #define LIST_CHUNK_SIZE_MAX (32 * KIB)
 
@@ -235,8 +235,9 @@ ALWAYS_INLINE sill_status add_item_in_new_chunk(struct hot *hot, const struct ho
     const bool extends = entry != NULL && !resets && !entry_is_deleted(entry);
     const size_t count = extends ? ((const struct list_ends *)entry_place(entry))->count : 0;
     const size_t size = varint_size(item.size) + item.size;
-    const size_t ample = size_min(
-        size * (count / 2), size_min(arena_chunk_size_max(&hot->arena) / 8, LIST_CHUNK_SIZE_MAX));
+    const size_t ample =
+        size_min(size * size_clamp(count / 2, size_min(count, LIST_DOUBLES_UP_TO), count),
+                 size_min(arena_chunk_size_max(&hot->arena) / 8, LIST_CHUNK_SIZE_MAX));
     const size_t chunk_size =
         size_round_up(sizeof(struct list_chunk) + size_max(size, ample), ARENA_ALIGNMENT);
     uint32_t chunk = 0;

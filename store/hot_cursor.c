@@ -1,7 +1,7 @@
 #include "store/hot_cursor.h"
 
 enum {
-    PREFETCH_DISTANCE = 12
+    PREFETCH_DISTANCE = 16
 };
 
 static struct hot_cursor *hot_cursor_of(struct cursor *cursor)
@@ -32,7 +32,27 @@ static void show_chunk(struct hot_cursor *cursor, const struct list_ends *ends, 
     record->count = last ? ends->last_count : chunk->count;
     if (!last) {
         record->flags |= RECORD_CONTINUES;
-        prefetch_chunk(cursor, chunk->next);
+        /* The next chunk is about as long as this, and the processor finds its way into long ones.
+         */
+        prefetch_range(arena_at(&cursor->hot->arena, chunk->next),
+                       size_min(2 * (size_t)chunk->size, KIB));
+    }
+}
+
+/* As entries come nearer: their first and last chunks, and then their second. */
+static inline void prefetch_lists(const struct hot_cursor *cursor, size_t far, size_t near)
+{
+    struct entry *entry = entry_at(cursor, (cursor->index + 2 * far) / 3);
+    if (!entry_is_deleted(entry)) {
+        const struct list_ends *ends = entry_place(entry);
+        prefetch_chunk(cursor, ends->first);
+        prefetch_chunk(cursor, ends->last);
+    }
+    entry = entry_at(cursor, near);
+    const struct list_ends *ends = entry_place(entry);
+    if (!entry_is_deleted(entry) && ends->first != ends->last) {
+        const struct list_chunk *first = arena_at(&cursor->hot->arena, ends->first);
+        prefetch_chunk(cursor, first->next);
     }
 }
 
@@ -47,12 +67,7 @@ static inline void prefetch_ahead(const struct hot_cursor *cursor, bool backward
     entry_prefetch(entry_at(cursor, far));
     prefetch((const uint8_t *)entry_at(cursor, far) + 96);
     if (cursor->hot->holds_lists) {
-        struct entry *near = entry_at(cursor, (cursor->index + far) / 2);
-        if (!entry_is_deleted(near)) {
-            const struct list_ends *ends = entry_place(near);
-            prefetch_chunk(cursor, ends->first);
-            prefetch_chunk(cursor, ends->last);
-        }
+        prefetch_lists(cursor, far, (3 * cursor->index + far) / 4);
     }
 }
 

@@ -38,7 +38,7 @@ static inline size_t split_take_last(struct split *split, size_t least)
     uint64_t rest = split->rest;
     uint64_t taken;
     do {
-        taken = ((uint32_t)rest - (rest >> 32)) * 9 / 16;
+        taken = ((uint32_t)rest - (rest >> 32)) * 5 / 8;
     } while (taken >= least && !atomic_compare_exchange_weak(&split->rest, &rest, rest - taken));
     return taken >= least ? taken : 0;
 }
