@@ -14,6 +14,14 @@ const char *path_join(struct path *path, const char *directory, const char *name
     return path->text;
 }
 
+bool paths_name_one_file(const char *a, const char *b)
+{
+    struct stat left;
+    struct stat right;
+    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}
+
 int file_open(const char *path, int flags)
 {
     int descriptor;

@@ -19,6 +19,9 @@ struct path {
 /* Stores refuse a directory longer than DIRECTORY_SIZE_MAX, so this always fits. */
 const char *path_join(struct path *path, const char *directory, const char *name);
 
+/* False also if either cannot be looked at. */
+bool paths_name_one_file(const char *a, const char *b);
+
 /* With O_CLOEXEC. Returns the descriptor, or -1 with errno set. */
 int file_open(const char *path, int flags);
 void file_close(int descriptor);

@@ -2,6 +2,7 @@
  * the one before it. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -37,6 +38,7 @@ static const struct example examples[] = {
 
 struct destination {
     const char *path;
+    char real_path[PATH_MAX];
     struct text draft; /* The path of a file to rename or remove, or empty. */
     struct output output;
 };
@@ -45,7 +47,14 @@ static enum outcome open_destination(struct destination *destination)
 {
     struct output *output = &destination->output;
     struct stat info;
-    if (output->is_file && (lstat(destination->path, &info) != 0 || S_ISREG(info.st_mode))) {
+    const bool exists = output->is_file && stat(destination->path, &info) == 0;
+    if (exists && S_ISREG(info.st_mode)) { /* It may be a link, whose file is the one to replace. */
+        if (realpath(destination->path, destination->real_path) == NULL) {
+            return FAIL_ERRNO("find", destination->path);
+        }
+        destination->path = output->path = destination->real_path;
+    }
+    if (output->is_file && (!exists || S_ISREG(info.st_mode))) {
         text_printf(&destination->draft, "%s.part-XXXXXX", destination->path);
         output->fd = mkostemp(destination->draft.data, O_CLOEXEC);
         if (output->fd < 0) {

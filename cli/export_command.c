@@ -13,7 +13,7 @@ static const struct option options[] = {
     [CHECKPOINT] = {"checkpoint", "ID", .help = "Copy this checkpoint, not the current one.",
                     .section = "Options"},
     [KEEP] = {"keep", "N",
-              .help = "Then drop the checkpoints of TARGET that are older than its newest N. "
+              .help = "Then drop the oldest checkpoints of TARGET until N are left. "
                       "Without it, all stay."},
     [JSON] = {"json", NULL, .help = "Write the summary to standard output, as a JSON object."},
 };
@@ -47,11 +47,18 @@ static sill_status keep_newest(sill_store *store, uint64_t keep, sill_error *err
     while (sill_checkpoint_at(store, count, &info, error) == SILL_OK) {
         count++;
     }
-    if (count <= keep) {
-        return SILL_OK;
+    /* By age, not by id as a commit would: a job that was rewound uses lower ids again. */
+    sill_status status = SILL_OK;
+    for (size_t oldest = 0; count > keep && status == SILL_OK;) {
+        status = sill_checkpoint_at(store, oldest, &info, error);
+        if (status == SILL_OK && info.is_current) {
+            oldest++;
+        } else if (status == SILL_OK) {
+            status = sill_checkpoint_drop(store, info.id, info.token, error);
+            count--;
+        }
     }
-    const sill_status status = sill_checkpoint_at(store, count - keep, &info, error);
-    return status == SILL_OK ? sill_store_commit(store, info.id, error) : status;
+    return status;
 }
 
 static enum outcome prune(sill_pool *pool, const char *target, uint64_t keep)

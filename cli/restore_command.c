@@ -103,29 +103,11 @@ static enum outcome name_source(const char *path, int64_t id, struct loose_manif
     return SUCCESS;
 }
 
-/* A copy is checked as it is made, but a link is not. They are checked in the new store, where no
- * writer can take them away. */
-static enum outcome check_links(sill_pool *pool, const char *target)
-{
-    sill_error error = {0};
-    sill_store *store = NULL;
-    const sill_status status =
-        visit_open_store(pool, target, SILL_CHECKPOINT_CURRENT,
-                         SILL_STORE_READ_ONLY | SILL_STORE_VERIFY, &store, &error);
-    sill_store_close(store);
-    const enum outcome outcome = outcome_of(status, &error);
-    return outcome == DAMAGED_STORE
-               ? FAIL(outcome,
-                      "%s shares that file with its source; remove it, and verify the source",
-                      target)
-               : outcome;
-}
-
 static enum outcome import(sill_pool *pool, const struct arguments *arguments,
                            const sill_source *sources, sill_transfer_stats *stats)
 {
     sill_import_options chosen = SILL_IMPORT_OPTIONS_INIT;
-    chosen.flags = (arguments->values[COPY] != NULL ? SILL_IMPORT_COPY : 0) |
+    chosen.flags = SILL_IMPORT_VERIFY | (arguments->values[COPY] != NULL ? SILL_IMPORT_COPY : 0) |
                    (arguments->values[ALLOW_GAPS] != NULL ? SILL_IMPORT_ALLOW_GAPS : 0);
     TRY(choose_groups(arguments, &chosen.groups));
     const char *target = arguments->values[INTO];
@@ -143,8 +125,7 @@ static enum outcome import(sill_pool *pool, const struct arguments *arguments,
         status =
             sill_import(pool, target, sources, arguments->operand_count, &chosen, stats, &error);
     }
-    TRY(outcome_of(status, &error));
-    return stats->copied_files < stats->files ? check_links(pool, target) : SUCCESS;
+    return outcome_of(status, &error);
 }
 
 static enum outcome restore_elsewhere(sill_pool *pool, const struct arguments *arguments,

@@ -48,6 +48,7 @@ void history_close(struct history *history);
 sill_status history_add(struct history *history, struct kept kept, struct manifest *manifest,
                         sill_error *error);
 sill_status history_commit(struct history *history, int64_t id, sill_error *error);
+sill_status history_drop(struct history *history, const struct kept *kept, sill_error *error);
 /* NULL only if none is kept. */
 sill_status history_make_current(struct history *history, const struct kept *kept,
                                  sill_error *error);

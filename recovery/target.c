@@ -12,6 +12,14 @@ void target_init(struct target *target, struct heap *heap, struct heap *work_hea
     history_init(&target->history, &target->files, HISTORY_IS_TARGET | SILL_STORE_KEEP_FORKS);
 }
 
+sill_status target_check_apart(const char *directory, const char *source_directory,
+                               sill_error *error)
+{
+    return paths_name_one_file(directory, source_directory)
+               ? error_set(error, SILL_INVALID, "%s is both a source and the target", directory)
+               : SILL_OK;
+}
+
 sill_status target_open(struct target *target, const char *directory, struct group_space groups,
                         sill_error *error)
 {
@@ -30,30 +38,45 @@ sill_status target_check_new(const struct target *target, uint64_t token, sill_e
     return SILL_OK;
 }
 
-/* SILL_NOT_FOUND if it is missing or wrong. Nothing vouches for one that no checkpoint names. */
-static sill_status check_own_copy(const struct target *target, struct run_file *file,
-                                  sill_error *error)
+/* SILL_NOT_FOUND if it is missing or wrong. */
+static sill_status check_own_copy(struct run_file *file, bool hashes, sill_error *error)
 {
     sill_error cause;
     sill_status status = run_file_check_size(file, &cause);
-    if (status == SILL_OK && !history_needs(&target->history, file, NULL)) {
+    if (status == SILL_OK && hashes) {
         status = run_file_check_hash(file, &cause);
+        run_file_close(file); /* Another may take its name. */
     }
     if (status == SILL_CORRUPT) {
-        run_file_unlink(file);
         return SILL_NOT_FOUND;
     }
     return status == SILL_OK ? SILL_OK : error_copy(error, &cause);
 }
 
-sill_status target_fetch(struct target *target, struct run_file *file, const char *source_directory,
-                         bool may_link, sill_error *error)
+static bool is_linked(const struct run_file *file, const char *source_directory)
 {
+    struct path own;
+    struct path source;
+    return paths_name_one_file(run_file_path(file, &own),
+                               run_file_path_in(file, source_directory, &source));
+}
+
+sill_status target_fetch(struct target *target, struct run_file *file, const char *source_directory,
+                         uint32_t flags, sill_error *error)
+{
+    const bool may_link = (flags & SILL_IMPORT_COPY) == 0;
+    const bool verifies = (flags & SILL_IMPORT_VERIFY) != 0;
     target->stats.files++;
     target->stats.bytes += file->identity.size;
-    sill_status status = check_own_copy(target, file, error);
-    if (status == SILL_NOT_FOUND && may_link) {
+    sill_status status = SILL_NOT_FOUND;
+    if (may_link || !is_linked(file, source_directory)) {
+        /* Nothing vouches for one that no checkpoint names. */
+        status =
+            check_own_copy(file, verifies || !history_needs(&target->history, file, NULL), error);
+    }
+    if (status == SILL_NOT_FOUND && may_link && !is_linked(file, source_directory)) {
         status = file_copy_link(file, source_directory, error);
+        status = status == SILL_OK && verifies ? check_own_copy(file, true, error) : status;
     }
     if (status != SILL_NOT_FOUND) {
         return status;

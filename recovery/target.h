@@ -19,15 +19,18 @@ struct target {
 
 void target_init(struct target *target, struct heap *heap, struct heap *work_heap,
                  struct file_cache *cache);
+sill_status target_check_apart(const char *directory, const char *source_directory,
+                               sill_error *error);
 /* Makes the directory if need be, and locks it. Refuses one with checkpoints of other groups. */
 sill_status target_open(struct target *target, const char *directory, struct group_space groups,
                         sill_error *error);
 /* Refuses a target that has a checkpoint, unless that is only the one with this token. */
 sill_status target_check_new(const struct target *target, uint64_t token, sill_error *error);
 
-/* Leaves the file in the target, synced, by taking it from `source_directory` if it is lacking. */
+/* Leaves the file in the target, synced, by taking it from `source_directory` if it is lacking. The
+ * flags are those of sill_import_options. */
 sill_status target_fetch(struct target *target, struct run_file *file, const char *source_directory,
-                         bool may_link, sill_error *error);
+                         uint32_t flags, sill_error *error);
 
 /* Keeps a finished manifest, whose files are synced, as the current checkpoint. */
 sill_status target_publish(struct target *target, uint64_t token, struct manifest *manifest,

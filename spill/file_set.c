@@ -151,20 +151,18 @@ void run_file_release(struct run_file *file)
     pthread_mutex_unlock(&set->mutex);
 }
 
-void run_file_unlink(struct run_file *file)
+void run_file_close(struct run_file *file)
 {
-    struct path path;
     file_cache_forget(file->set->cache, &file->cached, file->identity.size);
     cached_file_init(&file->cached);
-    (void)unlink(run_file_path(file, &path)); /* If it stays, the next opening sweeps it. */
 }
 
 static void destroy_file(struct file_set *set, struct run_file *file)
 {
-    if (set->keeps_files) {
-        file_cache_forget(set->cache, &file->cached, file->identity.size);
-    } else {
-        run_file_unlink(file);
+    run_file_close(file);
+    if (!set->keeps_files) {
+        struct path path;
+        (void)unlink(run_file_path(file, &path)); /* If it stays, the next opening sweeps it. */
     }
     file_set_charge(set, &file->charged_bytes, 0);
     pack_list_free(&file->packs, set->heap);

@@ -89,7 +89,7 @@ void file_set_totals(struct file_set *set, uint64_t *files, uint64_t *bytes);
 
 const char *run_file_path(const struct run_file *file, struct path *path);
 const char *run_file_path_in(const struct run_file *file, const char *directory, struct path *path);
-/* Closes and deletes a file that nothing is reading. */
-void run_file_unlink(struct run_file *file);
+/* Closes and unmaps a file that nothing is reading. */
+void run_file_close(struct run_file *file);
 
 #endif

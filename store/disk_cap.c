@@ -74,6 +74,9 @@ sill_status disk_cap_make_room(sill_store *store, const sill_op *ops, size_t cou
     while (status == SILL_OK && !disk_cap_has_room(pool, ops, count) &&
            spill_bytes_max(pool) > pool->disk_bytes_max / 32) {
         status = reclaim_by_spilling(store, error);
+        if (spill_bytes_max(pool) == 0) {
+            pool->longest_key_size = 0; /* It is on disk now. */
+        }
     }
     TRY(status);
     if (!disk_cap_has_room(pool, ops, count)) {

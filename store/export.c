@@ -88,11 +88,12 @@ static sill_status copy_checkpoint(const sill_export *handle, struct target *tar
                                    const char *directory, struct manifest *copy, sill_error *error)
 {
     const sill_store *store = handle->store;
+    TRY(target_check_apart(directory, store->directory, error));
     TRY(target_open(target, directory, handle->manifest.groups, error));
     TRY(manifest_adopt(copy, &target->files, directory, sill_export_manifest(handle), error));
     for (size_t i = 0; i < copy->files.count; i++) {
         const sill_status status =
-            target_fetch(target, copy->files.files[i], store->directory, false, error);
+            target_fetch(target, copy->files.files[i], store->directory, SILL_IMPORT_COPY, error);
         TRY(store_explain(store, handle->token, status, error));
     }
     return target_publish(target, handle->token, copy, error);

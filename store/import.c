@@ -127,14 +127,14 @@ static sill_status clip_sources(struct import *import, sill_error *error)
 /* From the first source that has it whole. */
 static sill_status fetch(struct import *import, struct run_file *file, sill_error *error)
 {
-    const bool may_link = (import->options.flags & SILL_IMPORT_COPY) == 0;
     sill_status status = SILL_CORRUPT;
     for (size_t i = 0; i < import->source_count && (status == SILL_CORRUPT || status == SILL_GONE);
          i++) {
         const struct rescale_source *source = &import->sources[i];
         size_t index = 0;
         if (file_list_find(&source->manifest.files, file, &index)) {
-            status = target_fetch(&import->target, file, source->directory, may_link, error);
+            status = target_fetch(&import->target, file, source->directory, import->options.flags,
+                                  error);
             status =
                 history_explain(source->directory, file->set->heap, source->token, status, error);
         }
@@ -165,6 +165,7 @@ static sill_status run_import(struct import *import, const char *directory,
         if (status != SILL_OK) {
             return status;
         }
+        TRY(target_check_apart(directory, import->sources[i].directory, error));
     }
     TRY(choose_groups(import, error));
     TRY(clip_sources(import, error));
@@ -182,7 +183,8 @@ sill_status sill_import(sill_pool *pool, const char *directory, const sill_sourc
     struct import import = {.source_count = source_count};
     TRY(options_read(&import.options, sizeof import.options, options, "sill_import_options",
                      error));
-    TRY(options_check_flags(import.options.flags, SILL_IMPORT_COPY | SILL_IMPORT_ALLOW_GAPS,
+    TRY(options_check_flags(import.options.flags,
+                            SILL_IMPORT_COPY | SILL_IMPORT_ALLOW_GAPS | SILL_IMPORT_VERIFY,
                             "sill_import_options", error));
     TRY(target_report(&import.target, stats, error));
     if (source_count == 0) {

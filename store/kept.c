@@ -55,6 +55,23 @@ sill_status sill_store_commit(sill_store *store, int64_t id, sill_error *error)
     return status;
 }
 
+sill_status sill_checkpoint_drop(sill_store *store, int64_t id, uint64_t token, sill_error *error)
+{
+    REQUIRE_ARGUMENT(store, error);
+    TRY(store_refuse_read_only(store, error));
+    pthread_mutex_lock(&store->history_mutex);
+    const struct kept *kept = NULL;
+    sill_status status =
+        catalog_choose(&store->history.catalog, store->directory, id, token, &kept, error);
+    sill_error cause;
+    if (status == SILL_OK && history_drop(&store->history, kept, &cause) != SILL_OK) {
+        status = kept_change_failed(store, &cause, error);
+    }
+    pthread_mutex_unlock(&store->history_mutex);
+    file_set_reap(&store->files);
+    return status;
+}
+
 static sill_status describe(const sill_store *store, const struct kept *kept,
                             sill_checkpoint_info *info, sill_error *error)
 {

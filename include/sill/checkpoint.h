@@ -54,6 +54,11 @@ SILL_API sill_status sill_store_checkpoint(sill_store *store, int64_t id, sill_b
  * current one. Deletes the files that only the others needed. */
 SILL_API sill_status sill_store_commit(sill_store *store, int64_t id, sill_error *error);
 
+/* Drops one kept checkpoint, chosen as for a restore, for a host whose ids do not only rise.
+ * Refuses the current one. */
+SILL_API sill_status sill_checkpoint_drop(sill_store *store, int64_t id, uint64_t token,
+                                          sill_error *error);
+
 /* Returns to exactly the state of a kept checkpoint, and makes it the current one, durably (in a
  * read-only store: for this handle alone). Later checkpoints stay until the next one finishes, so
  * their ids can be used again. A `token` of 0 picks the newest with that id.

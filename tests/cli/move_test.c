@@ -109,7 +109,11 @@ START_TEST(a_dump_that_fails_costs_no_file_and_no_signal)
     ck_assert_int_eq(mkdir("dumps", S_IRWXU), 0);
     file_write("dumps/last", "the dump before");
     ENDS(3, find("copy/*.run", 0), sill("dump copy --output dumps/last"));
+    ck_assert_int_eq(symlink("dumps/last", "link"), 0);
+    ENDS(3, find("copy/*.run", 0), sill("dump copy --output link"));
     require_file_holds("dumps/last", "the dump before");
+    SUCCEEDS(sill("dump state --output link"));
+    SUCCEEDS(sill("load loaded --input dumps/last"));
     ck_assert(remove("dumps/last") == 0 && remove("dumps") == 0);
 }
 END_TEST
@@ -153,6 +157,12 @@ START_TEST(an_export_copies_what_is_lacking_and_keeps_the_newest)
     SUCCEEDS(sill("export state backup --checkpoint 3 --keep 2"));
     SHOWS(SUCCEEDS(sill("verify backup")), "Store backup: 2 checkpoints");
     ENDS(1, "checkpoint 1 is not kept", sill("inspect backup --checkpoint 1"));
+    ck_assert_int_eq(current_checkpoint("backup"), 3);
+
+    SUCCEEDS(sill("export state backup --checkpoint 1 --keep 2")); /* As after a rewind. */
+    ENDS(1, "checkpoint 2 is not kept", sill("inspect backup --checkpoint 2"));
+    SUCCEEDS(sill("export state backup --checkpoint 3 --keep 1"));
+    SHOWS(SUCCEEDS(sill("verify backup")), "Store backup: 1 checkpoint");
     ck_assert_int_eq(current_checkpoint("backup"), 3);
 }
 END_TEST

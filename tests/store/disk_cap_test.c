@@ -109,6 +109,18 @@ START_TEST(overwrites_go_on_for_ever_and_deletes_outlast_writes)
 }
 END_TEST
 
+START_TEST(one_long_key_costs_no_spills_later)
+{
+    struct fixture fixture = open_capped(32 * MIB, pool_flags_of_round(_i));
+    sill_table *table = open_values(fixture.store, "t");
+    OK(sill_table_put(table, &(sill_address){.key = test_noise(1, 256 * KIB)}, text("x"),
+                      &test_error));
+    series_put(table, (struct series){.count = 30000, .value_size = 20});
+    ck_assert_uint_le(store_stats(fixture.store).spills, 2);
+    fixture_close(&fixture);
+}
+END_TEST
+
 START_TEST(manifests_count_and_a_commit_frees_them)
 {
     struct fixture fixture = open_capped(16 * MIB, 0);
@@ -138,6 +150,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(cap, writes_stop_first_and_a_checkpoint_frees_space, 0,
                         2 * COUNT_OF(shapes));
     tcase_add_loop_test(cap, overwrites_go_on_for_ever_and_deletes_outlast_writes, 0, 2);
+    tcase_add_loop_test(cap, one_long_key_costs_no_spills_later, 0, 2);
     tcase_add_test(cap, manifests_count_and_a_commit_frees_them);
     return suite;
 }

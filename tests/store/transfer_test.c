@@ -148,6 +148,61 @@ START_TEST(a_reader_whose_checkpoint_is_dropped_gets_gone)
 }
 END_TEST
 
+START_TEST(a_store_is_never_its_own_target)
+{
+    struct fixture fixture = two_checkpoints();
+    sill_store_close(fixture.store);
+    fixture.store = open_store(fixture.pool, fixture.directory, SILL_STORE_READ_ONLY);
+    const struct path same = path_in(fixture.directory, ".");
+    const sill_source source = source_in(fixture.directory);
+    EXPECT(SILL_INVALID, sill_store_export(fixture.store, 1, 0, same.text, NULL, &test_error));
+    expect_message("both a source and the target");
+    EXPECT(SILL_INVALID, sill_import(fixture.pool, same.text, &source, 1, NULL, NULL, &test_error));
+    expect_message("both a source and the target");
+    expect_rows(fixture.pool, fixture.directory, "1 2", base.count + addition.count);
+    fixture_close(&fixture);
+}
+END_TEST
+
+START_TEST(links_are_verified_or_replaced_on_request)
+{
+    struct fixture fixture = two_checkpoints();
+    const char *target = test_directory();
+    const sill_file_info file = last_file(fixture.store, 2);
+    sill_source source = source_in(fixture.directory);
+    sill_import_options options = SILL_IMPORT_OPTIONS_INIT;
+    options.flags = SILL_IMPORT_VERIFY;
+    flip_a_byte(fixture.directory, file.name);
+    EXPECT(SILL_CORRUPT,
+           sill_import(fixture.pool, target, &source, 1, &options, NULL, &test_error));
+    expect_message(path_in(fixture.directory, file.name).text);
+
+    source.checkpoint_id = 1;
+    OK(sill_import(fixture.pool, target, &source, 1, &options, NULL, &test_error));
+    options.flags = SILL_IMPORT_COPY;
+    OK(sill_import(fixture.pool, target, &source, 1, &options, NULL, &test_error));
+    flip_a_byte(fixture.directory, last_file(fixture.store, 1).name);
+    expect_rows(fixture.pool, target, "1", base.count);
+    fixture_close(&fixture);
+}
+END_TEST
+
+START_TEST(any_checkpoint_but_the_current_one_can_be_dropped)
+{
+    struct fixture fixture = two_checkpoints();
+    restore(fixture.store, 1);
+    EXPECT(SILL_INVALID, sill_checkpoint_drop(fixture.store, 1, 0, &test_error));
+    EXPECT(SILL_NOT_FOUND, sill_checkpoint_drop(fixture.store, 3, 0, &test_error));
+    const size_t files = count_files(fixture.directory, ".run");
+    OK(sill_checkpoint_drop(fixture.store, 2, 0, &test_error));
+    ck_assert_uint_eq(count_files(fixture.directory, ".run"), files - 1);
+    fixture_reopen(&fixture);
+    expect_kept(fixture.store, "1");
+    series_expect(open_values(fixture.store, "t"), base);
+    fixture_close(&fixture);
+}
+END_TEST
+
 enum {
     GROUPS = 128
 };
@@ -342,8 +397,11 @@ Suite *test_suite(void)
     tcase_add_test(exports, an_export_that_fails_leaves_no_store_and_is_resumed);
     tcase_add_test(exports, a_host_copies_pinned_files_and_imports_them);
     tcase_add_test(exports, a_reader_whose_checkpoint_is_dropped_gets_gone);
+    tcase_add_test(exports, a_store_is_never_its_own_target);
+    tcase_add_test(exports, any_checkpoint_but_the_current_one_can_be_dropped);
     TCase *imports = test_case(suite, "import");
     tcase_add_test(imports, sources_that_do_not_fit_together_are_refused);
+    tcase_add_test(imports, links_are_verified_or_replaced_on_request);
     tcase_add_test(imports, a_store_takes_only_its_own_groups);
     tcase_add_test(imports, two_stores_become_three_and_one_without_a_rewrite);
     tcase_add_test(imports, a_long_run_leaves_behind_the_files_of_other_groups);
