@@ -16,6 +16,23 @@ size_t block_compressor_size(void)
     return (size_t)LZ4_sizeofState();
 }
 
+void block_compressor_init(void *compressor)
+{
+    (void)LZ4_initStream(compressor, block_compressor_size());
+}
+
+/* Clearing LZ4's table would be a fifth of the work on a small block, and a stream need not. */
+static size_t compress(void *compressor, sill_bytes from, uint8_t *to, int room)
+{
+    if (from.size >= 4 * KIB) {
+        return (size_t)LZ4_compress_fast_extState(compressor, from.data, (char *)to, (int)from.size,
+                                                  room, ACCELERATION);
+    }
+    LZ4_resetStream_fast(compressor);
+    return (size_t)LZ4_compress_fast_continue(compressor, from.data, (char *)to, (int)from.size,
+                                              room, ACCELERATION);
+}
+
 static uint64_t block_checksum(const uint8_t *block, size_t size, uint64_t position)
 {
     return checksum(block + 8, size - 8) ^ position;
@@ -29,8 +46,7 @@ sill_status block_write(struct buffer *out, sill_bytes records, uint64_t positio
     TRY(buffer_reserve(out, out->size + BLOCK_HEADER_SIZE + (size_t)room, error));
     uint8_t *block = out->data + out->size;
     uint8_t *body = block + BLOCK_HEADER_SIZE;
-    size_t size = (size_t)LZ4_compress_fast_extState(compressor, records.data, (char *)body,
-                                                     (int)records.size, room, ACCELERATION);
+    size_t size = compress(compressor, records, body, room);
     if (size == 0 || size >= records.size) {
         size = records.size;
         memcpy(body, records.data, size);

@@ -14,8 +14,9 @@ enum {
 };
 
 size_t block_compressor_size(void);
+void block_compressor_init(void *compressor);
 
-/* Appends a block to `out`. `compressor` is block_compressor_size() bytes of scratch. */
+/* Appends a block to `out`.  */
 sill_status block_write(struct buffer *out, sill_bytes records, uint64_t position, void *compressor,
                         sill_error *error);
 

@@ -59,6 +59,7 @@ struct run_writer *run_writer_new(struct file_set *files)
         run_writer_free(writer);
         return NULL;
     }
+    block_compressor_init(writer->compressor);
     return writer;
 }
 

@@ -218,6 +218,27 @@ sill_status buckets_freeze_all(sill_store *store, sill_error *error)
     return SILL_OK;
 }
 
+static void include_times(struct time_range *times, int64_t first, int64_t last)
+{
+    times->first = first < times->first ? first : times->first;
+    times->last = last > times->last ? last : times->last;
+}
+
+struct time_range bucket_stored_times(const struct bucket *bucket)
+{
+    struct time_range times = {bucket->times.last, bucket->times.first};
+    for (size_t level = 0; level <= bucket->layer_count; level++) {
+        const struct layer *layer = level < bucket->layer_count ? bucket->layers[level] : NULL;
+        const struct hot *hot = layer != NULL ? layer->hot : bucket->active;
+        if (hot != NULL) {
+            include_times(&times, hot->time_first, hot->time_last);
+        } else if (layer != NULL) {
+            include_times(&times, layer->run->time_first, layer->run->time_last);
+        }
+    }
+    return times;
+}
+
 uint64_t bucket_records(const struct bucket *bucket)
 {
     uint64_t records = bucket->active != NULL ? bucket->active->count : 0;

@@ -106,6 +106,9 @@ static inline void bucket_note_change(sill_store *store, struct bucket *bucket)
     }
 }
 
+/* The times that its entries lie between, which may be far fewer than it is for. */
+struct time_range bucket_stored_times(const struct bucket *bucket);
+
 /* Stored entries, with old versions and deletes; and the bytes of its runs. */
 uint64_t bucket_records(const struct bucket *bucket);
 uint64_t bucket_disk_bytes(const struct bucket *bucket);

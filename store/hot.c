@@ -84,6 +84,8 @@ struct hot *hot_new(struct heap *heap, enum order order, bool holds_lists, uint6
                         .seed = seed,
                         .order = order,
                         .holds_lists = holds_lists,
+                        .time_first = INT64_MAX,
+                        .time_last = INT64_MIN,
                         .expected_count = expected_count,
                         .sort_mutex = PTHREAD_MUTEX_INITIALIZER};
     if (!resize(hot, 1)) {
@@ -166,6 +168,9 @@ static inline struct entry *insert(struct hot *hot, const sill_address *address,
     link_entry(hot, hash, reference);
     hot->entries[hot->count++] = reference;
     hot->deletes++;
+    hot->has_fields |= address->field.size > 0;
+    hot->time_first = address->time < hot->time_first ? address->time : hot->time_first;
+    hot->time_last = address->time > hot->time_last ? address->time : hot->time_last;
     return entry;
 }
 

@@ -36,6 +36,9 @@ struct hot {
     uint64_t seed;
     enum order order;
     bool holds_lists;
+    bool has_fields;
+    int64_t time_first; /* Of its entries, both inclusive. */
+    int64_t time_last;
 
     uint32_t *entries; /* Every reference: some sorted spans, then the rest as they came. */
     size_t count;
@@ -141,21 +144,29 @@ static inline void hot_prefetch_list_end(const struct hot *hot, struct entry *en
     }
 }
 
-ALWAYS_INLINE struct entry *hot_find(const struct hot *hot, const sill_address *address,
-                                     uint64_t hash)
+/* Where the table has the entry's reference, or NULL. */
+ALWAYS_INLINE const uint32_t *hot_find_slot(const struct hot *hot, const sill_address *address,
+                                            uint64_t hash)
 {
     for (size_t index = hash;; index++) {
         const struct line *line = &hot->lines[index & hot->line_mask];
         for (unsigned slots = line_match(line, hash_tag(hash)); slots != 0; slots &= slots - 1) {
-            struct entry *entry = hot_entry(hot, line->references[__builtin_ctz(slots)]);
-            if (entry_is_at(entry, address)) {
-                return entry;
+            const uint32_t *slot = &line->references[__builtin_ctz(slots)];
+            if (entry_is_at(hot_entry(hot, *slot), address)) {
+                return slot;
             }
         }
         if (line->tags[LINE_SLOTS - 1] == 0) {
             return NULL;
         }
     }
+}
+
+ALWAYS_INLINE struct entry *hot_find(const struct hot *hot, const sill_address *address,
+                                     uint64_t hash)
+{
+    const uint32_t *slot = hot_find_slot(hot, address, hash);
+    return slot != NULL ? hot_entry(hot, *slot) : NULL;
 }
 
 /* A write to one address. Passed by pointer, since its parts do not fit the argument registers. */

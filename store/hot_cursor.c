@@ -157,6 +157,14 @@ struct cursor *hot_cursor_init(struct hot_cursor *cursor, const struct hot *hot,
                                 hot->span_ends[span]);
 }
 
+struct cursor *hot_cursor_init_one(struct hot_cursor *cursor, const struct hot *hot,
+                                   const uint32_t *slot)
+{
+    hot_cursor_init_part(cursor, hot, 0, 1);
+    cursor->entries = slot;
+    return &cursor->base;
+}
+
 static sill_status copy_entry(struct hot_cursor *cursor, struct hot *copy)
 {
     const struct record *record = &cursor->base.record;

@@ -20,6 +20,10 @@ struct cursor *hot_cursor_init(struct hot_cursor *cursor, const struct hot *hot,
 struct cursor *hot_cursor_init_part(struct hot_cursor *cursor, const struct hot *hot, size_t start,
                                     size_t end);
 
+/* Over the one entry that hot_find_slot() has found. */
+struct cursor *hot_cursor_init_one(struct hot_cursor *cursor, const struct hot *hot,
+                                   const uint32_t *slot);
+
 /* A new table with the same entries and no garbage. NULL if there is no memory. */
 struct hot *hot_compact(const struct hot *hot, bool keeps_deletes);
 

@@ -1,6 +1,7 @@
 #include "store/range.h"
 
 #include "base/options.h"
+#include "spill/filter.h"
 
 static sill_status check_span(const sill_span *span, sill_error *error)
 {
@@ -139,9 +140,14 @@ static bool is_at_end(const struct range *range, const sill_address *address, in
     return true;
 }
 
-bool range_is_exact(const struct range *range, int depth)
+bool range_has_one_key(const struct range *range)
 {
-    return is_at_end(range, &range->low, depth, false);
+    return is_at_end(range, &range->low, filter_depth(range->order), false);
+}
+
+bool range_has_one_field(const struct range *range)
+{
+    return range->ends[FIELD] == HIGH_INCLUSIVE && bytes_equal(range->low.field, range->high.field);
 }
 
 static inline bool is_above(const struct range *range, enum component component,

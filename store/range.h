@@ -31,8 +31,14 @@ sill_status range_init(struct range *range, sill_table *table, const sill_range 
 uint64_t range_hash(const struct range *range);
 struct bound range_start(const struct range *range);
 
-/* Whether the first `depth` components each allow one value only. */
-bool range_is_exact(const struct range *range, int depth);
+/* Whether it allows one value only of all that a filter knows, or of the field. */
+bool range_has_one_key(const struct range *range);
+bool range_has_one_field(const struct range *range);
+
+static inline bool range_meets_times(const struct range *range, int64_t first, int64_t last)
+{
+    return last >= range->low.time && first <= range->high.time;
+}
 
 enum range_verdict {
     RANGE_INSIDE,

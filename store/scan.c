@@ -9,6 +9,7 @@ enum {
     KNOWN_FLAGS = SILL_SCAN_BACKWARD | SILL_SCAN_ACROSS_BUCKETS | SILL_SCAN_ADDRESSES_ONLY,
     TOKEN_VERSION = 1,
     TOKEN_OVERHEAD_MAX = 48,
+    ONE_KEY_BUCKETS_AT_ONCE = 16,
 };
 
 struct place {
@@ -136,11 +137,15 @@ static sill_status scan_table(struct scanning *scanning, sill_table *table, cons
     if (across && first < end) {
         return scan_buckets(scanning, first, end - first, resume->known, error);
     }
-    for (size_t i = 0; first + i < end && !page_is_full(&scanning->writer); i++) {
-        const size_t index = backward ? end - 1 - i : first + i;
+    /* For one key, merging buckets gives the same order, and asks their filters together. */
+    const size_t step = range_has_one_key(&scanning->walk.range) ? ONE_KEY_BUCKETS_AT_ONCE : 1;
+    for (size_t i = 0; first + i < end && !page_is_full(&scanning->writer); i += step) {
+        const size_t count = size_min(step, end - first - i);
+        const size_t nearest = backward ? end - 1 - i : first + i;
         const bool resumes =
-            resume->known && bucket_holds(contents->buckets[index], resume->address.time);
-        TRY(scan_buckets(scanning, index, 1, resumes, error));
+            resume->known && bucket_holds(contents->buckets[nearest], resume->address.time);
+        TRY(scan_buckets(scanning, backward ? nearest + 1 - count : nearest, count, resumes,
+                         error));
     }
     return SILL_OK;
 }

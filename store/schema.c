@@ -66,11 +66,11 @@ struct run_format schema_run_format(const struct schema *schema, int64_t number)
 }
 
 /* A point read decompresses a whole block, while larger blocks compress better and faster. Plain
- * values are mostly read one by one, lists in long stretches, and partial results either way. */
+ * values are mostly read one by one, but lists and partial results either way. */
 size_t schema_block_bytes(const struct schema *schema)
 {
     if (schema->rule == SILL_RULE_REPLACE) {
         return KIB;
     }
-    return schema->rule == SILL_RULE_COMBINE && schema->was_looked_up ? 2 * KIB : 12 * KIB;
+    return schema->was_looked_up ? 2 * KIB : 12 * KIB;
 }

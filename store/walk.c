@@ -1,9 +1,7 @@
 #include "store/walk.h"
 
-#include "spill/filter.h"
-#include "spill/probe.h"
+#include "store/gather.h"
 #include "store/merge_plan.h"
-#include "store/sort.h"
 #include "store/upkeep.h"
 
 enum {
@@ -17,102 +15,6 @@ sill_status walk_init(struct walk *walk, sill_table *table, const sill_range *ra
 {
     *walk = (struct walk){.table = table, .merger = &table->store->reader.merger};
     return range_init(&walk->range, table, range, backward, error);
-}
-
-/* Sorts what is in memory, and says how many cursors that will take. */
-static sill_status sort_bucket(struct bucket *bucket, size_t *span_count, sill_error *error)
-{
-    for (size_t i = 0; i < bucket->layer_count; i++) {
-        if (bucket->layers[i]->hot != NULL) {
-            TRY(hot_sort_frozen(bucket->layers[i]->hot, error));
-            ++*span_count;
-        }
-    }
-    if (bucket->active != NULL) {
-        TRY(hot_sort_spans(bucket->active, error));
-        *span_count += bucket->active->span_count;
-    }
-    return SILL_OK;
-}
-
-struct gathering {
-    struct hot_cursor *next_hot_cursor;
-    const struct layer *first_on_disk;
-    bool one_key; /* Filters can rule runs out. */
-    uint64_t filter_hash;
-};
-
-static sill_status add_hot(struct walk *walk, struct gathering *gathering, const struct hot *hot,
-                           sill_error *error)
-{
-    for (size_t span = 0; span < hot->span_count; span++) {
-        TRY(merger_add(walk->merger, hot_cursor_init(gathering->next_hot_cursor++, hot, span),
-                       error));
-    }
-    return SILL_OK;
-}
-
-static sill_status add_run(struct walk *walk, struct gathering *gathering, struct layer *layer,
-                           sill_error *error)
-{
-    struct store_reader *reader = &walk->table->store->reader;
-    const struct range *range = &walk->range;
-    const struct run *run = layer->run;
-    if (run->group_last < range->low.group || run->group_first > range->high.group ||
-        run->time_last < range->low.time || run->time_first > range->high.time) {
-        return SILL_OK;
-    }
-    if (gathering->one_key) {
-        struct probe probe;
-        TRY(probe_ask(&probe, layer->run, &range->low, gathering->filter_hash, &reader->budget,
-                      error));
-        const sill_status status = probe_hear(&probe, gathering->filter_hash, error);
-        if (status != SILL_OK) {
-            return status;
-        }
-    }
-    struct cursor *cursor = NULL;
-    TRY(store_reader_cursor(reader, layer, &cursor, error));
-    if (gathering->first_on_disk == NULL) {
-        gathering->first_on_disk = layer;
-    }
-    return merger_add(walk->merger, cursor, error);
-}
-
-static sill_status add_bucket(struct walk *walk, struct gathering *gathering,
-                              const struct bucket *bucket, sill_error *error)
-{
-    for (size_t i = 0; i < bucket->layer_count; i++) {
-        struct layer *layer = bucket->layers[i];
-        TRY(layer->hot != NULL ? add_hot(walk, gathering, layer->hot, error)
-                               : add_run(walk, gathering, layer, error));
-    }
-    return bucket->active != NULL ? add_hot(walk, gathering, bucket->active, error) : SILL_OK;
-}
-
-static sill_status gather_cursors(struct walk *walk, struct bucket **buckets, size_t count,
-                                  sill_error *error)
-{
-    struct store_reader *reader = &walk->table->store->reader;
-    size_t span_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        TRY(sort_bucket(buckets[i], &span_count, error));
-    }
-    if (!ARRAY_RESERVE(reader->budget.heap, reader->hot_cursors, reader->hot_cursor_capacity,
-                       span_count)) {
-        return error_no_memory(error);
-    }
-    const struct range *range = &walk->range;
-    struct gathering gathering = {.next_hot_cursor = reader->hot_cursors,
-                                  .one_key = range_is_exact(range, filter_depth(range->order))};
-    walk->table->contents.schema->was_looked_up |= gathering.one_key;
-    gathering.filter_hash = gathering.one_key ? filter_hash(range->order, &range->low) : 0;
-    merger_reset(walk->merger, range->order, range->backward);
-    for (size_t i = 0; i < count; i++) {
-        TRY(add_bucket(walk, &gathering, buckets[i], error));
-    }
-    store_reader_trim(reader, reader->budget.allowed_bytes / 2, gathering.first_on_disk);
-    return SILL_OK;
 }
 
 static bool meets_uneven_horizons(const struct walk *walk, const struct bucket *first)
@@ -129,8 +31,9 @@ static struct bucket **choose_buckets(struct walk *walk, size_t first, size_t co
     walk->bucket_count = count;
     walk->entries = 0;
     walk->dead_skipped = 0;
-    range->bounded[TIME] = buckets[0]->times.first < range->low.time ||
-                           buckets[count - 1]->times.last > range->high.time;
+    range->bounded[TIME] = range->bounded[KEY] ||
+                           bucket_stored_times(buckets[0]).first < range->low.time ||
+                           bucket_stored_times(buckets[count - 1]).last > range->high.time;
     walk->judges = range->bounded[GROUP] || range->bounded[KEY] || range->bounded[TIME] ||
                    range->bounded[FIELD] || meets_uneven_horizons(walk, buckets[0]);
     return buckets;
@@ -172,7 +75,11 @@ sill_status walk_start(struct walk *walk, size_t first, size_t count, const stru
                        sill_error *error)
 {
     store_reader_end_pause(&walk->table->store->reader);
-    TRY(gather_cursors(walk, choose_buckets(walk, first, count), count, error));
+    TRY(gather_cursors(walk->table, &walk->range, choose_buckets(walk, first, count), count,
+                       error));
+    if (walk->merger->count == 0) {
+        return SILL_OK;
+    }
     const struct bound start = from != NULL ? *from : range_start(&walk->range);
     TRY(merger_seek(walk->merger, &start, error));
     return walk_settle(walk, error);

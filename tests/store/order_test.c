@@ -156,6 +156,51 @@ START_TEST(many_runs_merge_in_order)
 }
 END_TEST
 
+/* In some buckets the key is found by its hash, in some by a search, and in some on disk. */
+START_TEST(one_key_is_found_in_every_kind_of_layer)
+{
+    enum {
+        WINDOWS = 50,
+        SPAN = 10
+    };
+    struct fixture fixture = fixture_open(0, SILL_POOL_NO_WORKERS);
+    sill_table *table = open_table(fixture.store, "t", SILL_RULE_REPLACE, SPAN, 0);
+    int64_t times[2 * WINDOWS];
+    size_t count = 0;
+    for (int64_t window = 0; window < WINDOWS; window++) {
+        put_text(table, "other", window * SPAN + (window % 7 == 0), "x");
+        for (int64_t i = 0; i < window % 3; i++) {
+            times[count] = window * SPAN + i;
+            const sill_address address = {.key = text("k"),
+                                          .field = text(window % 5 == 0 ? "f" : ""),
+                                          .time = times[count++]};
+            OK(sill_table_put(table, &address, text("v"), &test_error));
+        }
+        if (window == WINDOWS / 3) {
+            OK(sill_store_spill(fixture.store, &test_error));
+        }
+    }
+    const bool backward = _i % 2 == 1;
+    sill_scan scan = SILL_SCAN_INIT;
+    scan.flags = backward ? SILL_SCAN_BACKWARD : 0;
+    scan.rows_max = _i < 2 ? 3 : 0;
+    scan.range.key = (sill_span){text("k"), text("k"), SILL_SPAN_THROUGH, 0};
+    sill_buffer token = {0};
+    sill_page page = {0};
+    size_t seen = 0;
+    do {
+        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        for (size_t i = 0; i < page.count && seen++ < count; i++) {
+            ck_assert_int_eq(page.rows[i].address.time, times[backward ? count - seen : seen - 1]);
+        }
+    } while (page.more && seen <= count);
+    ck_assert_uint_eq(seen, count);
+    sill_page_free(&page);
+    sill_buffer_free(&token);
+    fixture_close(&fixture);
+}
+END_TEST
+
 /* The writer is faster than the worker, so it keeps taking over the ends of its spills. */
 START_TEST(spills_that_two_threads_share_are_whole)
 {
@@ -182,6 +227,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("order");
     TCase *order = test_case(suite, "order");
     tcase_add_loop_test(order, many_runs_merge_in_order, 0, 2 * SHAPES);
+    tcase_add_loop_test(order, one_key_is_found_in_every_kind_of_layer, 0, 4);
     tcase_add_test(order, spills_that_two_threads_share_are_whole);
     return suite;
 }
