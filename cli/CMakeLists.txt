@@ -7,7 +7,3 @@ target_include_directories(sill_cli SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(sill_cli PRIVATE sill sill_harness ZLIB::ZLIB Threads::Threads)
 set_target_properties(sill_cli PROPERTIES OUTPUT_NAME sill
                                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-# The benchmark harness has a function of the same name.
-set_source_files_properties(crashtest.c crashtest_model.c crashtest_victim.c crashtest_audit.c
-                            PROPERTIES COMPILE_DEFINITIONS random_next=crashtest_random_next)

@@ -45,15 +45,6 @@ struct partial partial_of(sill_bytes item)
     return (struct partial){UINT64_C(0x100000001b3), fingerprint_of(bytes).hash};
 }
 
-/* SplitMix64. */
-uint64_t random_next(uint64_t *random)
-{
-    uint64_t bits = *random += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
-}
-
 static sill_bytes random_item(uint64_t *random)
 {
     static uint64_t noise[NOISE_SIZE / sizeof(uint64_t)];
