@@ -24,6 +24,15 @@ ALWAYS_INLINE void prefetch(const void *address)
     __asm__ volatile("");
 }
 
+ALWAYS_INLINE void spin_pause(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
 ALWAYS_INLINE void prefetch_range(const void *start, size_t size)
 {
     if (size == 0) {

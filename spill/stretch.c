@@ -1,15 +1,14 @@
 #include "spill/stretch.h"
 
-#include <sched.h>
-
 #include "spill/block.h"
 
 /* Waking a thread costs about as much as decoding a block. So it is done for several stretches, and
- * a thread that expects to be needed within some microseconds yields rather than sleeps. */
+ * a thread that expects to be needed within some microseconds spins. It must not yield: on a busy
+ * machine that gives away milliseconds. */
 enum {
     STRETCHES_PER_WAKE = 6,
     STRETCHES_PER_TURN = 32,
-    YIELDS_MAX = 200
+    SPINS_MAX = 2000
 };
 
 void stretch_queue_init(struct stretch_queue *queue, void (*wake_worker)(void *), void *context)
@@ -57,8 +56,8 @@ static struct stretch *await_stretch(struct stretch_queue *queue)
 {
     if (queue->waiting_count == 0) {
         pthread_mutex_unlock(&queue->mutex);
-        for (int i = 0; i < YIELDS_MAX && queue->waiting_count == 0; i++) {
-            (void)sched_yield();
+        for (int i = 0; i < SPINS_MAX && queue->waiting_count == 0; i++) {
+            spin_pause();
         }
         pthread_mutex_lock(&queue->mutex);
     }
@@ -101,8 +100,8 @@ void stretch_submit(struct stretch_queue *queue, struct stretch *stretch)
 /* Returns whether it is still to be decoded. */
 static bool take_back(struct stretch_queue *queue, struct stretch *stretch)
 {
-    for (int i = 0; i < YIELDS_MAX && stretch->state == STRETCH_DECODING; i++) {
-        (void)sched_yield();
+    for (int i = 0; i < SPINS_MAX && stretch->state == STRETCH_DECODING; i++) {
+        spin_pause();
     }
     pthread_mutex_lock(&queue->mutex);
     while (stretch->state == STRETCH_DECODING) {
