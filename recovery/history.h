@@ -33,6 +33,11 @@ static inline bool history_may_create(uint32_t flags)
     return (flags & (SILL_STORE_READ_ONLY | SILL_STORE_MUST_EXIST | SILL_STORE_AT_CHECKPOINT)) == 0;
 }
 
+static inline bool history_is_read_only(const struct history *history)
+{
+    return (history->flags & SILL_STORE_READ_ONLY) != 0;
+}
+
 void history_init(struct history *history, struct file_set *files, uint32_t flags);
 /* Locks the directory and reads its catalog, or makes one. It unlinks nothing. Zeros in `groups`
  * are the defaults of sill_store_options. */
@@ -43,6 +48,9 @@ sill_status history_read_catalog(struct catalog *catalog, const char *directory,
 sill_status history_sweep(struct history *history, sill_error *error);
 /* Leaves the kept checkpoints' files on disk, and unlocks. */
 void history_close(struct history *history);
+
+/* Has the pool count the manifests that are kept now. */
+void history_charge_manifests(struct history *history);
 
 /* Keeps a finished manifest whose files are synced, and takes its list of them. */
 sill_status history_add(struct history *history, struct kept kept, struct manifest *manifest,

@@ -1,10 +1,10 @@
 /* Running ops. A batch is taken in rounds. A first pass hashes the addresses and prefetches their
  * lines. The second runs the ops, and some way ahead of each prefetches the entries that the lines
  * name, and then the ends of their lists. */
-#include "base/options.h"
 #include "store/disk_cap.h"
 #include "store/floor.h"
 #include "store/lookup.h"
+#include "store/op_check.h"
 #include "store/reclaim.h"
 #include "store/upkeep.h"
 
@@ -18,14 +18,11 @@ enum {
 #define ROUND_BYTES_MAX (64 * KIB) /* The budget is looked at between rounds. */
 #define GROWTH_BYTES_IGNORED (64 * KIB)
 
-#define KIND_BIT(kind) (1U << (kind))
-
 struct round {
     sill_table *table;
     sill_buffer *results;
     const sill_combiner *combiner;
     bool counted;
-    unsigned plain_kinds; /* Those that need no closer look. */
     size_t count;
     size_t growth_bytes;
     size_t written_count;
@@ -41,94 +38,6 @@ struct round {
     struct lead leads[ROUND_OPS_MAX];
 };
 
-static sill_status check_reading(const struct round *round, sill_error *error)
-{
-    const sill_table *table = round->table;
-    if (schema_reads_as_list(table->contents.schema)) {
-        return error_set(error, SILL_INVALID,
-                         "table \"%s\" %s, so read it with sill_list_read() or a scan", table->name,
-                         table->contents.schema->rule == SILL_RULE_APPEND
-                             ? "holds lists"
-                             : "has not been given its combiner");
-    }
-    return round->results != NULL
-               ? SILL_OK
-               : error_set(error, SILL_INVALID, "an op returns a value, but `results` is NULL");
-}
-
-static sill_status check_writing(const struct round *round, const sill_op *op, sill_error *error)
-{
-    const sill_table *table = round->table;
-    const sill_rule rule = table->contents.schema->rule;
-    TRY(table_check_writable(table, error));
-    if (op->kind == SILL_OP_APPEND && rule != SILL_RULE_APPEND) {
-        return error_set(error, SILL_INVALID, "table \"%s\" holds no lists to append to",
-                         table->name);
-    }
-    if (op->kind == SILL_OP_MERGE && round->combiner == NULL) {
-        return error_set(error, SILL_INVALID, "table \"%s\" has no combiner to merge with",
-                         table->name);
-    }
-    if (op->kind == SILL_OP_DELETE) {
-        return SILL_OK;
-    }
-    TRY(CHECK_BYTES(op->value, "a value", SILL_VALUE_SIZE_MAX, error));
-    const sill_combiner *combiner = round->combiner;
-    if (combiner != NULL && combiner->value_size != 0 && op->value.size != combiner->value_size) {
-        return error_set(error, SILL_INVALID,
-                         "the combiner \"%s\" takes values of %zu bytes, not %zu", combiner->name,
-                         (size_t)combiner->value_size, op->value.size);
-    }
-    return SILL_OK;
-}
-
-static sill_status check_op(const struct round *round, const sill_op *op, sill_error *error)
-{
-    if (op->kind > SILL_OP_MERGE) {
-        return error_set(error, SILL_INVALID, "%u is no sill_op_kind", op->kind);
-    }
-    TRY(options_check_flags(op->flags, SILL_OP_RETURN_OLD, "sill_op", error));
-    TRY(table_check_address(round->table, &op->address, error));
-    if (op->kind != SILL_OP_GET) {
-        TRY(check_writing(round, op, error));
-    }
-    return op->kind == SILL_OP_GET || op->flags != 0 ? check_reading(round, error) : SILL_OK;
-}
-
-static inline bool is_sound(sill_bytes bytes, size_t size_limit)
-{
-    return bytes.size <= size_limit && (bytes.data != NULL || bytes.size == 0);
-}
-
-/* True only where check_op() would pass, at a fraction of its cost. */
-static inline bool is_plain(const struct round *round, const sill_op *op)
-{
-    const uint64_t value_size = round->combiner != NULL ? round->combiner->value_size : 0;
-    return op->kind <= SILL_OP_MERGE && (round->plain_kinds & KIND_BIT(op->kind)) != 0 &&
-           op->flags == 0 && groups_hold(round->table->store->groups.owned, op->address.group) &&
-           is_sound(op->address.key, SILL_KEY_SIZE_MAX) &&
-           is_sound(op->address.field, SILL_KEY_SIZE_MAX) &&
-           is_sound(op->value, SILL_VALUE_SIZE_MAX) &&
-           (value_size == 0 || op->value.size == value_size || op->kind == SILL_OP_GET);
-}
-
-static inline unsigned plain_kinds(const struct round *round, bool has_room)
-{
-    const sill_table *table = round->table;
-    const struct schema *schema = table->contents.schema;
-    unsigned kinds = 0;
-    if (round->results != NULL && (schema->rule == SILL_RULE_REPLACE || round->combiner != NULL)) {
-        kinds |= KIND_BIT(SILL_OP_GET);
-    }
-    if (has_room && !table->in_snapshot && !store_is_read_only(table->store) &&
-        table->store->poison.status == SILL_OK) {
-        kinds |= KIND_BIT(SILL_OP_PUT) | KIND_BIT(SILL_OP_PUT_IF_ABSENT) | KIND_BIT(SILL_OP_DELETE);
-        kinds |= schema->rule == SILL_RULE_APPEND ? KIND_BIT(SILL_OP_APPEND) : 0;
-        kinds |= round->combiner != NULL ? KIND_BIT(SILL_OP_MERGE) : 0;
-    }
-    return kinds;
-}
-
 static inline bool reads_first(const struct round *round, const sill_op *op)
 {
     return (op->kind == SILL_OP_GET) | (op->kind == SILL_OP_PUT_IF_ABSENT) | (op->flags != 0) |
@@ -142,9 +51,10 @@ static inline sill_status plan(struct round *round, const sill_op *ops, size_t c
 {
     struct contents *contents = &round->table->contents;
     const uint64_t seed = round->table->store->seed;
-    round->combiner = schema_combiner(contents->schema);
+    const struct op_rules rules =
+        op_rules_of(round->table, round->results != NULL, room == SILL_OK);
+    round->combiner = rules.combiner;
     round->counted = (contents->schema->flags & SILL_TABLE_COUNTED) != 0;
-    round->plain_kinds = plain_kinds(round, room == SILL_OK);
     round->growth_bytes = 0;
     round->written_count = 0;
     round->read_count = 0;
@@ -152,8 +62,8 @@ static inline sill_status plan(struct round *round, const sill_op *ops, size_t c
     const size_t limit = size_min(count, ROUND_OPS_MAX);
     for (size_t bytes = 0; round->count < limit && bytes < ROUND_BYTES_MAX; round->count++) {
         const sill_op *op = &ops[round->count];
-        if (UNLIKELY(!is_plain(round, op))) {
-            TRY(check_op(round, op, error));
+        if (UNLIKELY(!op_is_plain(&rules, op))) {
+            TRY(op_check(&rules, op, error));
             TRY(op->kind == SILL_OP_GET ? SILL_OK : room);
         }
         bytes += op->address.key.size + op->address.field.size + op->value.size;

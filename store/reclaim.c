@@ -114,6 +114,28 @@ static size_t least_spill_bytes(const sill_pool *pool)
     return pool->limit_bytes / 8;
 }
 
+static sill_status spill_step(sill_store *store, sill_error *error)
+{
+    sill_pool *pool = store->pool;
+    const bool spilling = pool->bytes[MEMORY_WRITING] > 0;
+    const bool may_freeze =
+        pool->bytes[MEMORY_ACTIVE] >= least_spill_bytes(pool) * (spilling ? 2 : 1);
+    /* Freezing comes first if a worker would otherwise have nothing to go on with. */
+    const bool freezes_first = may_freeze && pool->bytes[MEMORY_FROZEN] == 0;
+    sill_status status =
+        freezes_first ? reclaim_kind(store, MEMORY_ACTIVE, 0, error) : SILL_NOT_FOUND;
+    status = status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_WRITING, 0, error) : status;
+    status = status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_FROZEN, 0, error) : status;
+    if (status == SILL_NOT_FOUND && may_freeze) {
+        status = reclaim_kind(store, MEMORY_ACTIVE, 0, error);
+    }
+    if (status == SILL_NOT_FOUND && spilling) {
+        pool_wait_for_spill(pool);
+        status = SILL_OK;
+    }
+    return status;
+}
+
 /* The cheapest step first. Returns SILL_NOT_FOUND if there is nothing more to be had. */
 static sill_status reclaim_step(sill_store *store, size_t bytes, bool *stalled, sill_error *error)
 {
@@ -125,21 +147,7 @@ static sill_status reclaim_step(sill_store *store, size_t bytes, bool *stalled, 
     if (status != SILL_NOT_FOUND) {
         return status;
     }
-    const bool spilling = pool->bytes[MEMORY_WRITING] > 0;
-    if (pool->bytes[MEMORY_FROZEN] == 0 &&
-        pool->bytes[MEMORY_ACTIVE] >= least_spill_bytes(pool) * (spilling ? 2 : 1)) {
-        status = reclaim_kind(store, MEMORY_ACTIVE, bytes, error);
-    }
-    status = status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_WRITING, bytes, error) : status;
-    status = status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_FROZEN, bytes, error) : status;
-    if (status == SILL_NOT_FOUND &&
-        pool->bytes[MEMORY_ACTIVE] >= least_spill_bytes(pool) * (spilling ? 2 : 1)) {
-        status = reclaim_kind(store, MEMORY_ACTIVE, bytes, error);
-    }
-    if (status == SILL_NOT_FOUND && spilling) {
-        pool_wait_for_spill(pool);
-        status = SILL_OK;
-    }
+    status = spill_step(store, error);
     *stalled |= status != SILL_NOT_FOUND;
     /* A spill may have ended since the first look. */
     return status == SILL_NOT_FOUND ? reclaim_kind(store, MEMORY_CACHED, bytes, error) : status;
