@@ -10,6 +10,6 @@ find_package(ZLIB REQUIRED)
 foreach(topic disk recovery syncs)
     sill_add_test(power_${topic} ${topic}_test.c
                   "$<FILTER:$<TARGET_OBJECTS:sill_cli>,EXCLUDE,/main\\.c\\.o$>")
-    target_link_libraries(power_${topic} PRIVATE power_simulator sill_lmdb ZLIB::ZLIB)
+    target_link_libraries(power_${topic} PRIVATE power_simulator sill_harness sill_lmdb ZLIB::ZLIB)
     add_dependencies(power_${topic} sill_cli)
 endforeach()

@@ -86,6 +86,7 @@ void state_browse(void *store, const struct events *batch, struct digest *digest
     struct state *state = store;
     sill_scan scan = SILL_SCAN_INIT;
     scan.rows_max = BROWSE_KEYS;
+    scan.bytes_max = UINT32_MAX; /* One page must hold them all, however large the values. */
     for (size_t i = 0; i < batch->count; i++) {
         scan.range.key.from = (sill_bytes){events_key(batch, i), events_key_size(batch, i)};
         scan.range.time_first = batch->times[i];
