@@ -49,10 +49,12 @@ void heap_destroy(struct heap *heap)
     pthread_mutex_destroy(&heap->mutex);
 }
 
+/* They stop a little short of it, which leaves the host's own buffers some room. */
 static bool spares_exceed_budget(const struct heap *heap)
 {
     const size_t spare_bytes = heap->spare_bytes;
-    return spare_bytes > 0 && heap->used_bytes + spare_bytes > heap->budget_bytes;
+    return spare_bytes > 0 && heap->used_bytes + spare_bytes >
+                                  heap->budget_bytes - size_min(heap->budget_bytes / 32, MIB);
 }
 
 static void trim_spares(struct heap *heap)
