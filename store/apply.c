@@ -245,10 +245,10 @@ static inline sill_status run(struct round *round, sill_op *ops, sill_error *err
 
 static bool lacks_room(const struct round *round, const sill_op *ops)
 {
-    const sill_store *store = round->table->store;
+    sill_store *store = round->table->store;
     return (round->growth_bytes > GROWTH_BYTES_IGNORED &&
             !heap_has_room(store->heap, round->growth_bytes)) ||
-           (disk_is_capped(store->pool) && !disk_cap_has_room(store->pool, ops, round->count));
+           (disk_is_capped(store->pool) && !disk_cap_admits(store, ops, round->count));
 }
 
 /* Makes room for the round that was planned, which takes the store's lock away for a while. */

@@ -6,6 +6,7 @@
 #include "store/reclaim.h"
 
 enum sixteenths {
+    FOR_WRITES_AHEAD_OF_MERGES = 8,
     FOR_WRITES = 14,
     FOR_FREEING = 15
 };
@@ -43,7 +44,7 @@ static sill_status refuse(const sill_store *store, const char *what, sill_error 
                      (size_t)store->pool->files.disk_bytes);
 }
 
-bool disk_cap_has_room(sill_pool *pool, const sill_op *ops, size_t count)
+static bool has_room_for_ops(sill_pool *pool, const sill_op *ops, size_t count)
 {
     enum sixteenths share = FOR_FREEING;
     uint64_t bytes = 0;
@@ -64,6 +65,19 @@ bool disk_cap_has_room(sill_pool *pool, const sill_op *ops, size_t count)
     return bytes == 0 || has_room(pool, share, bytes);
 }
 
+/* Under the store's lock. */
+static bool may_be_ahead_of_merges(const sill_store *store)
+{
+    const sill_pool *pool = store->pool;
+    return store->ended_jobs != store->jobs_when_caught_up &&
+           pool->files.disk_bytes > pool->disk_bytes_max / 16 * FOR_WRITES_AHEAD_OF_MERGES;
+}
+
+bool disk_cap_admits(sill_store *store, const sill_op *ops, size_t count)
+{
+    return has_room_for_ops(store->pool, ops, count) && !may_be_ahead_of_merges(store);
+}
+
 /* What is set aside is far more than a spill writes, and a merge that is running will free its
  * inputs. So the disk is called full only once both have had their turn. */
 sill_status disk_cap_make_room(sill_store *store, const sill_op *ops, size_t count,
@@ -71,7 +85,7 @@ sill_status disk_cap_make_room(sill_store *store, const sill_op *ops, size_t cou
 {
     sill_pool *pool = store->pool;
     sill_status status = SILL_OK;
-    while (status == SILL_OK && !disk_cap_has_room(pool, ops, count) &&
+    while (status == SILL_OK && !has_room_for_ops(pool, ops, count) &&
            spill_bytes_max(pool) > pool->disk_bytes_max / 32) {
         status = reclaim_by_spilling(store, error);
         if (spill_bytes_max(pool) == 0) {
@@ -79,11 +93,17 @@ sill_status disk_cap_make_room(sill_store *store, const sill_op *ops, size_t cou
         }
     }
     TRY(status);
-    if (!disk_cap_has_room(pool, ops, count)) {
+    store_lock(store);
+    const bool catches_up = !disk_cap_admits(store, ops, count);
+    store_unlock(store);
+    if (catches_up) {
         (void)jobs_drain(store, JOB_SPILL | JOB_MERGE, NULL);
         file_set_reap(&store->files);
+        store_lock(store);
+        store->jobs_when_caught_up = store->ended_jobs;
+        store_unlock(store);
     }
-    return disk_cap_has_room(pool, ops, count) ? SILL_OK : refuse(store, "more writes", error);
+    return has_room_for_ops(pool, ops, count) ? SILL_OK : refuse(store, "more writes", error);
 }
 
 sill_status disk_cap_guard_merge(void *context, sill_error *error)

@@ -61,6 +61,7 @@ struct sill_store {
     unsigned running_jobs;
     struct list large_spills; /* The running jobs that a helper could share, oldest first. */
     uint64_t ended_jobs;
+    uint64_t jobs_when_caught_up; /* For store/disk_cap.c. */
     bool merge_failed; /* Merges pause until a spill succeeds, or the host asks for them. */
 
     struct list views;
