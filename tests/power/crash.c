@@ -75,6 +75,7 @@ static uint64_t pick_length(const struct node *file, enum crash crash, uint64_t 
 
 /* A file while it is being put together. */
 struct wreck {
+    const struct node *file;
     uint8_t *bytes;
     uint64_t length;
     uint64_t settled_length; /* After the changes so far. */
@@ -96,6 +97,20 @@ static void put_garbage(struct wreck *wreck, uint64_t start, uint64_t end)
     put(wreck, start, end, test_noise(test_random(wreck->random), SECTOR_SIZE).data);
 }
 
+/* Sectors are written whole, so a later write that was synced mends what a torn one had ruined of
+ * its neighbours' bytes. */
+static bool is_written_again(const struct wreck *wreck, const struct change *write, uint64_t sector)
+{
+    for (const struct change *later = write + 1; later < wreck->file->changes + wreck->file->count;
+         later++) {
+        if (later->kind == CHANGE_WRITE && later->fate == FATE_SETTLED &&
+            later->offset < sector + SECTOR_SIZE && later->offset + later->bytes.size > sector) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The part of an unsettled write from `start` to `end`, within one sector. */
 static void land_sector(struct wreck *wreck, const struct change *write, uint64_t start,
                         uint64_t end)
@@ -104,7 +119,9 @@ static void land_sector(struct wreck *wreck, const struct change *write, uint64_
     if (stays(write, wreck->odds, wreck->random)) {
         put(wreck, start, end, data);
     } else if (wreck->tears_sectors && wreck->has_garbage) {
-        put_garbage(wreck, sector_start(start), sector_start(start) + SECTOR_SIZE);
+        const uint64_t sector = sector_start(start);
+        const bool is_mended = is_written_again(wreck, write, sector);
+        put_garbage(wreck, is_mended ? start : sector, is_mended ? end : sector + SECTOR_SIZE);
     } else if (wreck->tears_sectors) {
         put(wreck, start, start + test_random_below(wreck->random, end - start), data);
     } else if (wreck->has_garbage) {
@@ -133,7 +150,7 @@ static void land(struct wreck *wreck, const struct change *change)
 
 sill_bytes crash_file(const struct node *file, enum crash crash, uint64_t *random)
 {
-    struct wreck wreck = {.random = random, .tears_sectors = crash == CRASH_BYTES};
+    struct wreck wreck = {.file = file, .random = random, .tears_sectors = crash == CRASH_BYTES};
     if (crash == CRASH_SECTORS || crash == CRASH_BYTES) {
         wreck.length = pick_length(file, crash, random);
         wreck.odds = pick_odds(random);

@@ -213,6 +213,19 @@ START_TEST(only_their_own_mode_tears_sectors)
 }
 END_TEST
 
+START_TEST(a_synced_write_mends_the_sector_that_a_failed_one_tore)
+{
+    const int file = settled_file("f", "a", 0);
+    ck_assert_int_eq(pwrite(file, "a", 1, 100), 1);
+    recorder_plan_fault(FAULT_SYNC, 0);
+    ck_assert_int_eq(fsync(file), -1);
+    LEAVES(CRASH_BYTES, "/f=a", "/f=?");
+    ck_assert_int_eq(pwrite(file, "a", 1, 100), 1);
+    CALL(fsync(file));
+    LEAVES(CRASH_BYTES, "/f=a");
+}
+END_TEST
+
 /* A commit of the installed LMDB: its pages, a sync, and its meta record with O_DSYNC. */
 START_TEST(the_calls_of_lmdb_are_seen)
 {
@@ -256,6 +269,7 @@ Suite *test_suite(void)
     tcase_add_test(model, hard_links_share_their_data);
     tcase_add_test(model, no_later_sync_makes_up_for_a_failed_one);
     tcase_add_test(model, only_their_own_mode_tears_sectors);
+    tcase_add_test(model, a_synced_write_mends_the_sector_that_a_failed_one_tore);
     tcase_add_test(model, the_calls_of_lmdb_are_seen);
     return suite;
 }
