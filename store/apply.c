@@ -219,7 +219,7 @@ static inline sill_status run(struct round *round, sill_op *ops, sill_error *err
     if (round->read_count >= SCOUTED_READS_MIN) {
         scout_reads(round, ops);
     }
-    for (size_t i = 1; i < size_min(round->count, ENTRY_DISTANCE); i++) {
+    for (size_t i = 0; i < size_min(round->count, ENTRY_DISTANCE); i++) {
         prefetch_entry(round, i);
     }
     sill_status status = SILL_OK;
