@@ -23,6 +23,7 @@ static void install_merge(sill_store *store, struct task *task)
     if (bucket == NULL) {
         return;
     }
+    store_reader_note_change(&store->reader, task->output->schema, bucket->number);
     size_t first = 0;
     while (bucket->layers[first] != task->inputs[0]) {
         first++;

@@ -51,7 +51,8 @@ static inline void store_reader_end_pause(struct store_reader *reader)
     reader->pause.table = NULL;
 }
 
-/* Before a bucket is written, frozen, compacted or freed, or one of its layers loses its memory. */
+/* Before a bucket is written, frozen, compacted, merged or freed, or one of its layers loses its
+ * memory. */
 static inline void store_reader_note_change(struct store_reader *reader,
                                             const struct schema *schema, int64_t bucket_number)
 {

@@ -176,6 +176,38 @@ START_TEST(a_timer_queue_is_popped_one_at_a_time)
 }
 END_TEST
 
+/* The view keeps the merge's input alive, with the purged entries that its output lacks. */
+START_TEST(merge_between_pages_brings_back_nothing_purged)
+{
+    struct fixture fixture = fixture_open(16 * MIB, SILL_POOL_NO_WORKERS);
+    sill_table *table = open_values(fixture.store, "values");
+    const struct series purged = {.first = 1, .count = 50, .stride = 2, .time = -40};
+    const struct series live = {.first = 0, .count = 50, .stride = 2, .time = 10};
+    series_put(table, purged);
+    series_put(table, live);
+    sill_view *view = NULL;
+    OK(sill_view_open(fixture.store, &view, &test_error));
+    OK(sill_store_spill(fixture.store, &test_error));
+    OK(sill_table_purge(table, 0, &test_error));
+
+    sill_scan scan = SILL_SCAN_INIT;
+    scan.rows_max = 1;
+    sill_buffer token = {0};
+    sill_page page = {0};
+    for (uint64_t row = 0; row < live.count; row++) {
+        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        ck_assert_uint_eq(page.count, 1);
+        ck_assert_uint_eq(number_of_key(page.rows[0].address.key), 2 * row);
+        OK(sill_store_settle(fixture.store, &test_error));
+    }
+    ck_assert_uint_eq(store_stats(fixture.store).merges, 1);
+    sill_page_free(&page);
+    sill_buffer_free(&token);
+    sill_view_close(view);
+    fixture_close(&fixture);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("store dead state");
@@ -186,5 +218,6 @@ Suite *test_suite(void)
     TCase *scans = test_case(suite, "scans");
     tcase_add_loop_test(scans, deletes_leave_no_trail_for_scans, 0, 4);
     tcase_add_loop_test(scans, a_timer_queue_is_popped_one_at_a_time, 0, 4);
+    tcase_add_test(test_case(suite, "pages"), merge_between_pages_brings_back_nothing_purged);
     return suite;
 }
