@@ -17,10 +17,19 @@ struct frontier {
     int64_t valid_before; /* The lowest watermark that may change either. */
 };
 
+/* A slice in which an event needs no judging, since one has just come on time for all its windows.
+ * Most events fall in the same slice as the one before. */
+struct known_slice {
+    int64_t start;
+    int64_t last;
+};
+#define NO_KNOWN_SLICE ((struct known_slice){INT64_MAX, INT64_MIN})
+
 /* One call's work. */
 struct intake {
     sill_windows *windows;
     struct frontier frontier;
+    struct known_slice known; /* Until the frontier moves. */
     sill_event *event;
     size_t value_offset; /* Of the event's accumulator in the batch. */
     sill_status refusal;
@@ -190,9 +199,24 @@ static sill_status count_in_slice(struct intake *intake, struct ends open, int64
     return SILL_OK;
 }
 
+static sill_status take_in_known_slice(struct intake *intake, sill_error *error)
+{
+    const sill_status status = admit(intake, SILL_OUTCOME_COUNTED, error);
+    if (status == SILL_OK) {
+        batch_merge(&intake->windows->batch, intake->event, intake->value_offset)->time =
+            intake->known.start;
+    }
+    return status;
+}
+
 static sill_status take_on_grid(struct intake *intake, sill_error *error)
 {
-    const struct placement placement = grid_place(&intake->windows->grid, intake->event->time);
+    const sill_windows *windows = intake->windows;
+    const int64_t time = intake->event->time;
+    if (time >= intake->known.start && time <= intake->known.last) {
+        return take_in_known_slice(intake, error);
+    }
+    const struct placement placement = grid_place(&windows->grid, time);
     const struct ends all = placement.ends;
     const int128 first_unexpired = intake->frontier.first_unexpired;
     const sill_outcome outcome =
@@ -202,9 +226,13 @@ static sill_status take_on_grid(struct intake *intake, sill_error *error)
         return status;
     }
     const struct ends open = {time_max(all.first, first_unexpired), all.last};
-    return intake->windows->rules.needs_tracks
-               ? count_in_tracks(intake, open, error)
-               : count_in_slice(intake, open, placement.slice_start, error);
+    if (windows->rules.needs_tracks) {
+        return count_in_tracks(intake, open, error);
+    }
+    if (all.first >= intake->frontier.first_unreached && !windows->storage.per_window) {
+        intake->known = (struct known_slice){placement.slice_start, placement.slice_last};
+    }
+    return count_in_slice(intake, open, placement.slice_start, error);
 }
 
 /* Without tracks there is no lateness, so the window has yet to fire. */
@@ -280,6 +308,7 @@ static void follow_flags(struct intake *intake)
         progress->watermark = event->watermark;
         if (event->watermark >= intake->frontier.valid_before) {
             intake->frontier = frontier_at(&windows->grid, event->watermark);
+            intake->known = NO_KNOWN_SLICE;
         }
     }
 }
@@ -288,7 +317,8 @@ sill_status lane_add(sill_windows *windows, sill_event *events, size_t count, si
                      sill_status *refusal, sill_error *error)
 {
     struct intake intake = {.windows = windows,
-                            .frontier = frontier_at(&windows->grid, windows->progress->watermark)};
+                            .frontier = frontier_at(&windows->grid, windows->progress->watermark),
+                            .known = NO_KNOWN_SLICE};
     windows->batch.count = 0;
     windows->batch.values.size = 0;
 

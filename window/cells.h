@@ -1,42 +1,26 @@
 /* The accumulator of the built-in measures: a row of cells, one after another without padding.
- * Measures that need the same cell share it. The accumulator of no events is zero bytes long.
  *
- *     events, values   u64  a count
- *     sum, squares     a total (window/total.h), scaled or not, of varying size
- *     min, max         u8   a sill_value_type, then the 8 bytes of the value */
+ *                      narrow                  wide
+ *     events, values   u32                     u64
+ *     sum, squares     window/narrow_total.h   window/total.h, of varying size
+ *     min, max         u8 a sill_value_type, then the 8 bytes of the value
+ *
+ * A row is narrow until one of its cells no longer fits, and wide from then on. Both are exact, so
+ * no result shows which it was. A wide count or total is always the longer, so the size of a row
+ * tells its form. The accumulator of no events is zero bytes long. */
 #ifndef WINDOW_CELLS_H
 #define WINDOW_CELLS_H
 
+#include "window/cell.h"
 #include "window/total.h"
-
-enum cell_kind {
-    CELL_EVENTS,
-    CELL_VALUES, /* Those that are not missing. */
-    CELL_SUM,
-    CELL_SQUARES,
-    CELL_SCALED_SUM,
-    CELL_SCALED_SQUARES,
-    CELL_MIN,
-    CELL_MAX,
-};
-
-enum {
-    CELLS_PER_MEASURE_MAX = 3,
-    CELLS_MAX = CELLS_PER_MEASURE_MAX * SILL_MEASURES_MAX,
-};
-
-struct cell {
-    enum cell_kind kind;
-    uint32_t column;
-};
-
-struct cells {
-    size_t count;
-    struct cell at[CELLS_MAX];
-};
 
 /* The index of the cell, which is added if it is new. */
 size_t cells_include(struct cells *cells, enum cell_kind kind, uint32_t column);
+
+static inline bool cells_are_narrow(const struct cells *cells, size_t row_size)
+{
+    return row_size == cells->narrow_size && row_size > 0;
+}
 
 /* These two keep the contract of sill_aggregate. */
 size_t cells_add(const struct cells *cells, uint8_t *row, size_t size, size_t capacity,
@@ -49,8 +33,5 @@ size_t cells_merged_size(const struct cells *cells, sill_bytes earlier, sill_byt
 
 /* Finds where each cell starts. Returns false for a malformed row. */
 bool cells_locate(const struct cells *cells, sill_bytes row, const uint8_t *starts[CELLS_MAX]);
-
-/* What a min or max cell holds. */
-sill_value cell_extreme(const uint8_t *cell);
 
 #endif

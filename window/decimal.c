@@ -1,14 +1,30 @@
 #include "window/decimal.h"
 
+#include "sill/aggregate.h"
 #include "window/exact.h"
 
 uint64_t power_of_ten(uint32_t scale)
 {
-    uint64_t power = 1;
-    for (uint64_t square = 10; scale > 0; scale /= 2, square *= square) {
-        power *= scale % 2 == 1 ? square : 1;
-    }
-    return power;
+    static const uint64_t powers[SILL_DECIMAL_SCALE_MAX + 1] = {1,
+                                                                10,
+                                                                100,
+                                                                1000,
+                                                                10000,
+                                                                100000,
+                                                                1000000,
+                                                                10000000,
+                                                                100000000,
+                                                                1000000000,
+                                                                10000000000,
+                                                                100000000000,
+                                                                1000000000000,
+                                                                10000000000000,
+                                                                100000000000000,
+                                                                1000000000000000,
+                                                                10000000000000000,
+                                                                100000000000000000,
+                                                                1000000000000000000};
+    return powers[scale];
 }
 
 double decimal_round(int64_t digits, uint32_t scale)

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/compiler.h"
 #include "base/error.h"
 
 enum {
@@ -25,10 +24,11 @@ static void start_at_zero(struct exact *number, int low, int count)
     memset(number->limbs, 0, (size_t)count * sizeof *number->limbs);
 }
 
-void exact_set(struct exact *number, uint64_t value)
+void exact_set(struct exact *number, uint128 value)
 {
-    start_at_zero(number, 0, 1);
-    number->limbs[0] = value;
+    start_at_zero(number, 0, value > UINT64_MAX ? 2 : 1);
+    number->limbs[0] = (uint64_t)value;
+    number->limbs[1] = (uint64_t)(value >> 64);
 }
 
 void exact_multiply(struct exact *product, const struct exact *a, const struct exact *b)

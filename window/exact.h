@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/compiler.h"
+
 enum {
     EXACT_LIMBS_MAX = 152
 };
@@ -20,7 +22,7 @@ struct exact {
 
 /* The limb that weighs 2^(64 * position), stored or not. */
 uint64_t exact_limb(const struct exact *number, int position);
-void exact_set(struct exact *number, uint64_t value);
+void exact_set(struct exact *number, uint128 value);
 void exact_multiply(struct exact *product, const struct exact *a, const struct exact *b);
 /* Returns false if `b` is larger than `a`. */
 bool exact_subtract(struct exact *difference, const struct exact *a, const struct exact *b);

@@ -32,6 +32,7 @@ struct ends {
 struct placement {
     struct ends ends; /* Of the windows that hold a time. */
     int64_t slice_start;
+    int64_t slice_last; /* Inclusive. */
 };
 
 /* Checks the options that shape windows. Given windows may end at any time, so theirs is a grid of
@@ -85,6 +86,7 @@ static inline struct placement grid_place(const struct grid *grid, int64_t time)
     return (struct placement){
         .ends = {before_it ? end_in_slide : end_in_slide + grid->slide, latest_start + grid->size},
         .slice_start = time_clamp(before_it ? latest_start : end_in_slide),
+        .slice_last = time_clamp((before_it ? end_in_slide : latest_start + grid->slide) - 1),
     };
 }
 

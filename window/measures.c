@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/options.h"
+#include "window/narrow_total.h"
 #include "window/parts.h"
 #include "window/value.h"
 
@@ -65,16 +66,16 @@ static size_t merge(void *context, void *accumulator, size_t size, size_t capaci
 }
 
 /* Without parts the accumulator is a row of cells, and these two go straight to it. */
-static size_t add_to_row(void *context, void *accumulator, size_t size, size_t capacity,
-                         sill_bytes input, int64_t time)
+__attribute__((flatten)) static size_t add_to_row(void *context, void *accumulator, size_t size,
+                                                  size_t capacity, sill_bytes input, int64_t time)
 {
     (void)time;
     const struct measures *measures = context;
     return cells_add(&measures->parts.cells, accumulator, size, capacity, input);
 }
 
-static size_t merge_rows(void *context, void *accumulator, size_t size, size_t capacity,
-                         sill_bytes later)
+__attribute__((flatten)) static size_t merge_rows(void *context, void *accumulator, size_t size,
+                                                  size_t capacity, sill_bytes later)
 {
     const struct measures *measures = context;
     return cells_merge(&measures->parts.cells, accumulator, size, capacity, later);
@@ -96,7 +97,39 @@ sill_status measures_check_limits(const sill_aggregate *aggregate, sill_bytes in
     return SILL_OK;
 }
 
-static sill_result result_of(const struct measure *measure, const uint8_t *const *starts)
+/* Each case stores its own result: one that was returned would be built and then copied, and stall.
+ */
+static void read_narrow(const struct measure *measure, const uint8_t *const *starts,
+                        sill_result *result)
+{
+    const uint8_t *first = starts[measure->cells[0]];
+    const uint8_t *sum = starts[measure->cells[1]];
+    const uint8_t *squares = starts[measure->cells[2]];
+    switch (measure->kind) {
+    case SILL_MEASURE_COUNT:
+        *result = result_integer(load_le32(first));
+        break;
+    case SILL_MEASURE_SUM:
+        *result = narrow_total_sum(narrow_total_at(first));
+        break;
+    case SILL_MEASURE_MEAN:
+        *result = narrow_total_mean(narrow_total_at(sum), load_le32(first));
+        break;
+    case SILL_MEASURE_VARIANCE:
+        *result =
+            narrow_total_variance(narrow_total_at(sum), narrow_total_at(squares), load_le32(first));
+        break;
+    case SILL_MEASURE_STDDEV:
+        *result =
+            narrow_total_stddev(narrow_total_at(sum), narrow_total_at(squares), load_le32(first));
+        break;
+    default:
+        *result = result_of_value(extreme_at(first));
+        break;
+    }
+}
+
+static sill_result result_of_wide(const struct measure *measure, const uint8_t *const *starts)
 {
     const uint8_t *first = starts[measure->cells[0]];
     const uint8_t *sum = starts[measure->cells[1]];
@@ -113,7 +146,7 @@ static sill_result result_of(const struct measure *measure, const uint8_t *const
     case SILL_MEASURE_STDDEV:
         return total_stddev(total_at(sum), total_at(squares), load_le64(first), measure->scaled);
     default:
-        return result_of_value(cell_extreme(first));
+        return result_of_value(extreme_at(first));
     }
 }
 
@@ -133,9 +166,16 @@ static size_t extract(void *context, sill_bytes accumulator, void *result, size_
         return writer.size;
     }
     sill_result *results = result;
+    const bool is_narrow = cells_are_narrow(&measures->parts.cells, row.size);
     for (size_t i = 0; i < measures->count; i++) {
-        if (recipes[measures->at[i].kind].part == NULL) {
-            results[i] = result_of(&measures->at[i], starts);
+        const struct measure *measure = &measures->at[i];
+        if (recipes[measure->kind].part != NULL) {
+            continue;
+        }
+        if (is_narrow) {
+            read_narrow(measure, starts, &results[i]);
+        } else {
+            results[i] = result_of_wide(measure, starts);
         }
     }
     writer = (struct result_writer){result, results_size};

@@ -32,7 +32,7 @@ struct term {
 static inline struct term term_of_real(double real)
 {
     if (isinf(real)) {
-        return (struct term){.flags = real > 0 ? TOTAL_PLUS_INFINITY : TOTAL_MINUS_INFINITY};
+        return (struct term){real > 0 ? TOTAL_PLUS_INFINITY : TOTAL_MINUS_INFINITY, {0, 1}, 0};
     }
     if (real == 0) {
         return (struct term){TOTAL_REALS, {0, 1}, 0};
@@ -54,7 +54,7 @@ static inline struct term term_of(sill_value value)
     if (value.type == SILL_VALUE_INTEGER) {
         return (struct term){TOTAL_INTEGERS, {0, 1}, value.integer};
     }
-    return value.type == SILL_VALUE_REAL ? term_of_real(value.real) : (struct term){0};
+    return value.type == SILL_VALUE_REAL ? term_of_real(value.real) : (struct term){0, {0, 1}, 0};
 }
 
 uint8_t *total_write(uint8_t *to, sill_value value)
@@ -107,9 +107,6 @@ static inline uint64_t limb_at(struct total total, int position)
 static uint8_t *multiply(uint8_t *at, uint64_t factor)
 {
     const struct total total = total_at(at);
-    if (extent_limbs(total.extent) == 0) {
-        return at + TOTAL_HEADER_SIZE;
-    }
     const uint64_t sign = limb_at(total, total.extent.end);
     uint8_t *limb =
         write_header(at, total.flags, (struct extent){total.extent.low, total.extent.end + 1});
@@ -123,15 +120,19 @@ static uint8_t *multiply(uint8_t *at, uint64_t factor)
     return limb + 8;
 }
 
+uint8_t *total_scale(uint8_t *at, uint32_t scale, int power)
+{
+    const uint64_t factor = power_of_ten(SILL_DECIMAL_SCALE_MAX - scale);
+    uint8_t *end = multiply(at, factor);
+    return power == 1 ? end : multiply(at, factor);
+}
+
 uint8_t *total_write_scaled(uint8_t *to, sill_value value, int power)
 {
     const bool is_decimal = value.type == SILL_VALUE_DECIMAL;
-    const uint64_t factor = power_of_ten(SILL_DECIMAL_SCALE_MAX - (is_decimal ? value.size : 0));
     value.type = is_decimal ? SILL_VALUE_INTEGER : value.type;
-    uint8_t *end = power == 1 ? total_write(to, value) : total_write_square(to, value);
-    for (int i = 0; i < power; i++) {
-        end = multiply(to, factor);
-    }
+    (power == 1 ? total_write : total_write_square)(to, value);
+    uint8_t *end = total_scale(to, is_decimal ? value.size : 0, power);
     to[0] = is_decimal ? TOTAL_REALS : to[0];
     return end;
 }

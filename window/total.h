@@ -6,7 +6,7 @@
  *
  *     0  u8   flags
  *     1  u8   the position of the first limb, less TOTAL_POSITION_MIN; position p weighs 2^(64 * p)
- *     2  u8   the number of limbs
+ *     2  u8   the number of limbs, at least 1
  *     3  u64  the limbs, lowest first */
 #ifndef WINDOW_TOTAL_H
 #define WINDOW_TOTAL_H
@@ -127,6 +127,10 @@ uint8_t *total_write(uint8_t *to, sill_value value);
 uint8_t *total_write_square(uint8_t *to, sill_value value);
 /* The same for a scaled total, of the value to the power of 1 or 2. It may be a decimal. */
 uint8_t *total_write_scaled(uint8_t *to, sill_value value, int power);
+
+/* Makes the total at `at`, of the digits of decimals with this scale, a scaled total of those
+ * decimals. It grows by `power` limbs. Returns the end of it. */
+uint8_t *total_scale(uint8_t *at, uint32_t scale, int power);
 
 /* Adds to the total at `at`, and returns the end of it. If it grows, the bytes from there to `*end`
  * move up, and `*end` with them. */

@@ -317,6 +317,65 @@ START_TEST(results_do_not_depend_on_order_or_splits)
 }
 END_TEST
 
+static sill_value random_short_value(uint64_t *random, uint64_t bits_max, uint64_t scale_max)
+{
+    const uint64_t range = (uint64_t)1 << (1 + test_random_below(random, bits_max));
+    const int64_t digits = (int64_t)(test_random_below(random, range) - range / 2);
+    const uint64_t scale = test_random_below(random, scale_max + 3);
+    if (scale > scale_max) {
+        return scale == scale_max + 1 ? INTEGER(digits) : MISSING;
+    }
+    return DECIMAL(digits, (uint32_t)scale);
+}
+
+/* Small numbers are kept in a short form. A real zero is not, and changes no total. */
+START_TEST(short_totals_give_the_results_of_long_ones)
+{
+    uint64_t random = test_seed(_i);
+    int short_ones = 0;
+    for (uint64_t round = 0; round < 20000; round++) {
+        struct accumulator as_it_comes = {0};
+        struct accumulator long_one = {0};
+        add(&long_one, REAL(0));
+        for (uint64_t left = 1 + round % 7; left > 0; left--) {
+            const sill_value value = random_short_value(&random, 1 + round % 31, round % 19);
+            add(&as_it_comes, value);
+            add(&long_one, value);
+        }
+        add(&as_it_comes, DECIMAL(0, 0));
+        short_ones += as_it_comes.size < long_one.size;
+        const struct results found = extract(&as_it_comes);
+        const struct results expected = extract(&long_one);
+        test_context("SILL_SEED=%" PRIu64 ", round %" PRIu64, test_seed(_i), round);
+        expect_integer(found.of[COUNT], expected.of[COUNT].integer);
+        expect_real(found.of[SUM], expected.of[SUM].real);
+        for (int kind = MEAN; kind <= STDDEV; kind++) {
+            expect_real(found.of[kind], expected.of[kind].real);
+        }
+    }
+    ck_assert_int_gt(short_ones, 5000);
+}
+END_TEST
+
+START_TEST(counts_and_totals_outgrow_their_short_form)
+{
+    static const int64_t values[] = {0, 1, -3, 100000, -100000000};
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+        struct accumulator doubling = {0};
+        add(&doubling, INTEGER(values[i]));
+        for (int64_t count = 2; count <= (int64_t)1 << 36; count *= 2) {
+            const struct accumulator half = doubling;
+            merge(&doubling, &half);
+            const struct results results = extract(&doubling);
+            expect_integer(results.of[COUNT], count);
+            expect_integer(results.of[SUM], count * values[i]);
+            expect_real(results.of[MEAN], (double)values[i]);
+            expect_real(results.of[VARIANCE], 0);
+        }
+    }
+}
+END_TEST
+
 START_TEST(common_accumulators_stay_small)
 {
     uint64_t random = 1;
@@ -351,8 +410,10 @@ START_TEST(malformed_accumulators_are_refused_or_harmless)
     int refusals = 0;
     for (uint64_t round = 0; round < 20000; round++) {
         struct accumulator sound = {0};
-        add(&sound, random_value(&random, 7));
-        add(&sound, random_value(&random, 7));
+        for (int i = 0; i < 2; i++) {
+            add(&sound,
+                round % 2 == 0 ? random_value(&random, 7) : random_short_value(&random, 20, 3));
+        }
         const sill_bytes damaged = damaged_copy(&sound, &random);
         struct results results;
         const bool readable =
@@ -436,6 +497,7 @@ static TCase *arithmetic_case(Suite *suite, const char *name, void (*open)(void)
     tcase_add_test(tests, a_small_example);
     tcase_add_test(tests, measures_of_nothing_are_missing);
     tcase_add_test(tests, integer_sums_never_wrap);
+    tcase_add_test(tests, counts_and_totals_outgrow_their_short_form);
     tcase_add_test(tests, nothing_is_lost_to_cancellation_or_overflow);
     tcase_add_test(tests, variance_of_a_small_spread_near_a_billion);
     tcase_add_test(tests, integers_and_reals_compare_exactly);
@@ -456,5 +518,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, lists_of_measures_are_checked);
     tests = arithmetic_case(suite, "decimals", open_all_for_decimals);
     tcase_add_test(tests, decimals_are_summed_as_written);
+    tcase_add_loop_test(tests, short_totals_give_the_results_of_long_ones, 0, 3);
     return suite;
 }
