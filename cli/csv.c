@@ -2,12 +2,14 @@
 
 #include <stdlib.h>
 
+#include "marks.h"
+
 enum {
     READ_SIZE = 256 * 1024,
     RECORD_SIZE_MAX = 16 * 1024 * 1024,
     FIELDS_MAX = 65536,
     /* This many line feeds follow the buffer's bytes, so that scans need not look for its end. */
-    GUARD_SIZE = sizeof(uint64_t),
+    GUARD_SIZE = MARKS_BLOCK_SIZE,
 };
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
@@ -30,46 +32,35 @@ void csv_close(struct csv *csv)
     text_free(&csv->unquoted);
 }
 
-/* Marks the first byte of `word` that equals `c` with its top bit. Later marks may be false. */
-static inline uint64_t mark_first(uint64_t word, char c)
+/* Returns the comma or line feed that ends the field, and takes the marks up to that. */
+static inline const char *scan_bare_field(const char *start, struct marks *marks,
+                                          struct csv_field *field)
 {
-    const uint64_t ones = 0x0101010101010101U;
-    const uint64_t differences = word ^ (ones * (uint8_t)c);
-    return (differences - ones) & ~differences & (ones << 7);
-}
-
-/* Looks at eight bytes at a time, since a branch for each would be mispredicted in every field. */
-static inline const char *scan_bare_field(const char *start, struct csv_field *field)
-{
-    for (const char *at = start;; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        memcpy(&word, at, sizeof word);
-        const uint64_t marks = mark_first(word, ',') | mark_first(word, '\n');
-        if (marks != 0) {
-            const char *stop = at + __builtin_ctzll(marks) / 8;
-            const bool ends_in_return = *stop == '\n' && stop > start && stop[-1] == '\r';
-            *field = (struct csv_field){{start, (size_t)(stop - start) - ends_in_return}, false};
-            return stop;
-        }
+    const char *stop = marks_take(marks);
+    while (*stop == '"') {
+        stop = marks_take(marks);
     }
+    const bool ends_in_return = *stop == '\n' && stop > start && stop[-1] == '\r';
+    *field = (struct csv_field){{start, (size_t)(stop - start) - ends_in_return}, false};
+    return stop;
 }
 
-/* Returns what follows the closing quote, or `end` if there is none yet. */
-static const char *scan_quoted_field(const char *start, const char *end, struct csv_field *field,
-                                     uint64_t *line_breaks)
+/* The same, but it returns whatever follows the closing quote, or `end` if there is none yet. */
+static inline const char *scan_quoted_field(const char *end, struct marks *marks,
+                                            struct csv_field *field, uint64_t *line_breaks)
 {
-    *field = (struct csv_field){{start + 1, 0}, false};
-    for (const char *at = start + 1; at < end; at++) {
+    *field = (struct csv_field){{marks_take(marks) + 1, 0}, false};
+    for (const char *at = marks_take(marks); at < end; at = marks_take(marks)) {
         *line_breaks += *at == '\n';
         if (*at != '"') {
             continue;
         }
+        (void)marks_take(marks); /* A second quote or, in a sound record, the end of the field. */
         if (at[1] != '"') {
             field->bytes.size = (size_t)(at - field->bytes.data);
             return at[1] == '\r' && at[2] == '\n' ? at + 2 : at + 1;
         }
         field->has_doubled_quotes = true;
-        at++;
     }
     return end;
 }
@@ -116,14 +107,16 @@ static enum csv_step scan_record(struct csv *csv)
     const char *const end = csv->buffer.data + csv->buffer.size;
     uint64_t line_breaks = 1;
     csv->record_line = csv->place.line;
-    csv->field_count = 0;
+    struct marks marks = marks_from(start);
+    size_t count = 0;
     for (const char *at = start;; at++) {
-        if (csv->field_count == csv->field_capacity && !grow_fields(csv)) {
+        if (count == csv->field_capacity && !grow_fields(csv)) {
             return malformed(csv, "the record has over 65536 fields");
         }
-        struct csv_field *field = &csv->fields[csv->field_count++];
-        at = *at == '"' ? scan_quoted_field(at, end, field, &line_breaks)
-                        : scan_bare_field(at, field);
+        struct csv_field *field = &csv->fields[count++];
+        csv->field_count = count;
+        at = *at == '"' ? scan_quoted_field(end, &marks, field, &line_breaks)
+                        : scan_bare_field(at, &marks, field);
         if (*at == ',') {
             continue;
         }

@@ -7,6 +7,7 @@
 
 enum {
     UINT64_DIGITS = 20,
+    PLAIN_DIGITS_MAX = 18, /* So many always fit in an int64_t. */
     MANTISSA_BITS = 52,
     EXPONENT_BIAS = 1023
 };
@@ -113,7 +114,25 @@ static const char *parse_with_libc(struct slice text, double *real)
     return isfinite(*real) ? NULL : "is too large for a double";
 }
 
-const char *number_parse(struct slice text, sill_value *value)
+/* The commonest form: digits, and perhaps a minus sign. */
+static inline bool parse_plain_integer(struct slice text, sill_value *value)
+{
+    const bool negative = text.size > 0 && text.data[0] == '-';
+    if (text.size == negative || text.size > PLAIN_DIGITS_MAX) {
+        return false;
+    }
+    int64_t digits = 0;
+    for (size_t i = negative; i < text.size; i++) {
+        if (!is_digit(text.data[i])) {
+            return false;
+        }
+        digits = digits * 10 + (text.data[i] - '0');
+    }
+    *value = (sill_value){.type = SILL_VALUE_INTEGER, .integer = negative ? -digits : digits};
+    return true;
+}
+
+static const char *parse_any_number(struct slice text, sill_value *value)
 {
     text = slice_trim(text);
     struct numeral numeral;
@@ -138,6 +157,11 @@ const char *number_parse(struct slice text, sill_value *value)
                           .size = (uint32_t)numeral.decimal.scale,
                           .integer = numeral.negative ? -(int64_t)digits : (int64_t)digits};
     return NULL;
+}
+
+const char *number_parse(struct slice text, sill_value *value)
+{
+    return parse_plain_integer(text, value) ? NULL : parse_any_number(text, value);
 }
 
 void number_add_padded(struct text *out, uint64_t value, size_t width)

@@ -81,10 +81,28 @@ static inline char *text_reserve(struct text *text, size_t extra)
     return text->data + text->size;
 }
 
+/* Most fields are so short that a call to memcpy would cost more than moving them. */
+static inline void slice_copy(char *to, struct slice from)
+{
+    if (from.size > 16) {
+        memcpy(to, from.data, from.size);
+    } else if (from.size >= 8) {
+        memcpy(to, from.data, 8);
+        memcpy(to + from.size - 8, from.data + from.size - 8, 8);
+    } else if (from.size >= 4) {
+        memcpy(to, from.data, 4);
+        memcpy(to + from.size - 4, from.data + from.size - 4, 4);
+    } else if (from.size > 0) {
+        to[0] = from.data[0];
+        to[from.size / 2] = from.data[from.size / 2];
+        to[from.size - 1] = from.data[from.size - 1];
+    }
+}
+
 static inline void text_add(struct text *text, struct slice slice)
 {
     if (slice.size > 0) {
-        memcpy(text_reserve(text, slice.size), slice.data, slice.size);
+        slice_copy(text_reserve(text, slice.size), slice);
         text->size += slice.size;
     }
 }

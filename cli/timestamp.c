@@ -59,23 +59,24 @@ const char *time_format_name(enum time_format format)
     return format_names[format];
 }
 
-static int64_t days_before_year_of_era(int64_t year)
+static int64_t days_before_year_of_era(uint32_t year)
 {
     return year * 365 + year / 4 - year / 100;
 }
 
-static int64_t days_before_month_from_march(int64_t month)
+static int64_t days_before_month_from_march(uint32_t month)
 {
     return (153 * month + 2) / 5;
 }
 
-static int64_t days_of_date(struct date date)
+/* For years from 0. Starting an era early keeps the divisions unsigned, and so cheap. */
+static inline int64_t days_of_date(struct date date)
 {
-    const int64_t year = date.year - (date.month <= 2);
-    const int64_t era = floor_divide(year, ERA_YEARS);
-    return era * ERA_DAYS + days_before_year_of_era(year - era * ERA_YEARS) +
-           days_before_month_from_march((date.month + 9) % 12) + date.day - 1 -
-           DAYS_FROM_YEAR_0_TO_1970;
+    const bool is_early = date.month <= 2;
+    const uint32_t year = (uint32_t)(date.year + ERA_YEARS - is_early);
+    const uint32_t month = (uint32_t)(is_early ? date.month + 9 : date.month - 3);
+    return days_before_year_of_era(year) + year / ERA_YEARS + days_before_month_from_march(month) +
+           date.day - 1 - ERA_DAYS - DAYS_FROM_YEAR_0_TO_1970;
 }
 
 static struct date date_of_days(int64_t days)
@@ -84,13 +85,13 @@ static struct date date_of_days(int64_t days)
     const int64_t day_of_era = days + DAYS_FROM_YEAR_0_TO_1970 - era * ERA_DAYS;
     const int64_t leap_days = day_of_era / 1460 - day_of_era / 36524 + day_of_era / (ERA_DAYS - 1);
     const int64_t year = (day_of_era - leap_days) / 365;
-    const int64_t day_of_year = day_of_era - days_before_year_of_era(year);
+    const int64_t day_of_year = day_of_era - days_before_year_of_era((uint32_t)year);
     const int64_t month = (5 * day_of_year + 2) / 153;
     return (struct date){era * ERA_YEARS + year + (month >= 10), (month + 2) % 12 + 1,
-                         day_of_year - days_before_month_from_march(month) + 1};
+                         day_of_year - days_before_month_from_march((uint32_t)month) + 1};
 }
 
-static bool date_exists(struct date date)
+static inline bool date_exists(struct date date)
 {
     static const int64_t month_days[] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     if (date.month == 2 && date.day == 29) {
@@ -124,6 +125,27 @@ static inline int64_t take_two_digits(struct cursor *cursor, int64_t largest)
     return value;
 }
 
+/* Takes the likes of 10:15:00, eight bytes at once. If that is not there it takes nothing. */
+static inline bool take_three_pairs(struct cursor *cursor, char separator, int64_t pairs[3])
+{
+    uint64_t word = 0;
+    if (cursor->end - cursor->at < (ptrdiff_t)sizeof word) {
+        return false;
+    }
+    memcpy(&word, cursor->at, sizeof word);
+    word ^= 0x3030003030003030U | 0x0000010000010000U * (uint8_t)separator;
+    /* Digits are now 0 to 9 and separators 0. Anything more carries into its byte's top bit. */
+    if (((word | (word + 0x76767F76767F7676U)) & 0x8080808080808080U) != 0) {
+        return false;
+    }
+    word = word * 10 + (word >> 8);
+    pairs[0] = (uint8_t)word;
+    pairs[1] = (uint8_t)(word >> 24);
+    pairs[2] = (uint8_t)(word >> 48);
+    cursor->at += sizeof word;
+    return true;
+}
+
 static inline struct slice take_digits(struct cursor *cursor)
 {
     const char *const start = cursor->at;
@@ -147,14 +169,18 @@ static inline int64_t take_fraction(struct cursor *cursor)
 
 static inline int64_t take_time_of_day_us(struct cursor *cursor)
 {
-    int64_t minutes = 60 * take_two_digits(cursor, 23);
-    expect(cursor, take(cursor, ':'));
-    minutes += take_two_digits(cursor, 59);
+    int64_t clock[3] = {0};
     int64_t within_minute_us = 0;
-    if (take(cursor, ':')) {
-        within_minute_us = take_two_digits(cursor, 60) * SECOND_US;
+    if (take_three_pairs(cursor, ':', clock)) {
+        expect(cursor, clock[0] <= 23 && clock[1] <= 59 && clock[2] <= 60);
+        within_minute_us = clock[2] * SECOND_US;
         within_minute_us += take(cursor, '.') ? take_fraction(cursor) / 1000 : 0;
+    } else {
+        clock[0] = take_two_digits(cursor, 23);
+        expect(cursor, take(cursor, ':'));
+        clock[1] = take_two_digits(cursor, 59);
     }
+    const int64_t minutes = 60 * clock[0] + clock[1];
     /* A leap second stays in the minute, and so the day, that it names. */
     const int64_t minute_us = 60 * SECOND_US;
     return minutes * minute_us + (within_minute_us < minute_us ? within_minute_us : minute_us - 1);
@@ -189,12 +215,12 @@ static const char *time_of_reading(const struct time_rules *rules, int64_t readi
 static const char *parse_calendar(struct cursor cursor, const struct time_rules *rules,
                                   int64_t *time_us)
 {
-    struct date date = {.year = 100 * take_two_digits(&cursor, 99)};
-    date.year += take_two_digits(&cursor, 99);
-    expect(&cursor, take(&cursor, '-'));
-    date.month = take_two_digits(&cursor, 99);
-    expect(&cursor, take(&cursor, '-'));
-    date.day = take_two_digits(&cursor, 99);
+    const int64_t century = take_two_digits(&cursor, 99);
+    int64_t pairs[3];
+    if (!take_three_pairs(&cursor, '-', pairs)) {
+        return not_a_time;
+    }
+    const struct date date = {100 * century + pairs[0], pairs[1], pairs[2]};
     *time_us = days_of_date(date) * DAY_US;
     const bool has_hour = take(&cursor, 'T') || take(&cursor, ' ') || take(&cursor, 't');
     *time_us += has_hour ? take_time_of_day_us(&cursor) : 0;

@@ -122,6 +122,26 @@ START_TEST(keys_sort_column_by_column_whatever_their_bytes)
 }
 END_TEST
 
+START_TEST(quotes_and_commas_are_found_at_every_offset)
+{
+    FILE *input = file_create("in.csv");
+    FILE *expected = file_create("expected.csv");
+    (void)fputs("note,k,v\n", input);
+    (void)fputs(HEADER, expected);
+    for (int offset = 0; offset < 100; offset++) {
+        (void)fprintf(input, "%*s,\"%02d\"\",\n%*s\"\"\",\"1\"\r\n", offset, "", offset, offset,
+                      "");
+        (void)fprintf(input, "%*s5\",%02dx,2\n", offset, "", offset);
+        (void)fprintf(expected, "\"%02d\"\",\n%*s\"\"\",,,1\n%02dx,,,2\n", offset, offset, "",
+                      offset);
+    }
+    file_close(input);
+    file_close(expected);
+    SUCCEEDS(sill("run in.csv " SUM_BY_KEY " --output out.csv"));
+    require_same_files("out.csv", "expected.csv");
+}
+END_TEST
+
 static void write_long_record(int key_size, int note_size)
 {
     FILE *file = file_create("in.csv");
@@ -157,6 +177,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_gzip_cut_anywhere_is_an_error);
     tcase_add_test(tests, a_gzip_with_a_wrong_checksum_is_an_error);
     tcase_add_test(tests, keys_sort_column_by_column_whatever_their_bytes);
+    tcase_add_test(tests, quotes_and_commas_are_found_at_every_offset);
     tcase_add_test(tests, long_records_and_keys_work_up_to_their_limits);
     return suite;
 }
