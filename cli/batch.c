@@ -6,15 +6,17 @@
 #include "key.h"
 #include "number.h"
 
-struct batch *batch_new(const struct query *query, uint64_t first_row)
+struct batch *batch_new(const struct query *query)
 {
     struct batch *batch = allocate(1, sizeof *batch);
     batch->query = query;
-    batch->first_row = first_row;
-    batch->values = allocate(BATCH_ROWS_MAX * query->value_count, sizeof *batch->values);
+    /* Neither is zeroed, so the part that is never used takes no memory. */
+    batch->values = reallocate(NULL, BATCH_BYTES_MAX / sizeof(sill_value) + query->value_count,
+                               sizeof(sill_value));
     if (query_has_local_windows(query)) {
         batch->windows =
-            allocate(BATCH_WINDOWS_MAX + grid_overlap(&query->grid), sizeof *batch->windows);
+            reallocate(NULL, BATCH_BYTES_MAX / sizeof(sill_window) + grid_overlap(&query->grid),
+                       sizeof(sill_window));
     }
     return batch;
 }
@@ -150,9 +152,9 @@ void batch_seal(struct batch *batch)
     }
 }
 
-void batch_clear(struct batch *batch)
+void batch_begin(struct batch *batch, uint64_t first_row)
 {
-    batch->first_row += batch->count;
+    batch->first_row = first_row;
     batch->count = 0;
     batch->keys.size = 0;
     batch->value_bytes.size = 0;

@@ -6,9 +6,8 @@
 
 enum {
     BATCH_ROWS_MAX = 512,
-    /* A batch ends with the row that reaches one of these. */
-    BATCH_BYTES_MAX = 256 * 1024,
-    BATCH_WINDOWS_MAX = 16 * 1024
+    BATCH_BYTES_MAX =
+        64 * 1024 /* Of what the events point to. The row that reaches it is the last. */
 };
 
 struct batch_row {
@@ -32,20 +31,33 @@ struct batch {
     size_t window_count;
 };
 
-struct batch *batch_new(const struct query *query, uint64_t first_row);
+struct batch *batch_new(const struct query *query);
 void batch_free(struct batch *batch); /* NULL is allowed. */
+
+static inline size_t batch_bytes(const struct batch *batch)
+{
+    return batch->keys.size + batch->value_bytes.size + batch->window_count * sizeof(sill_window) +
+           batch->count * batch->query->value_count * sizeof(sill_value);
+}
 
 static inline bool batch_is_full(const struct batch *batch)
 {
-    return batch->count == BATCH_ROWS_MAX || batch->window_count >= BATCH_WINDOWS_MAX ||
-           batch->keys.size + batch->value_bytes.size >= BATCH_BYTES_MAX;
+    return batch->count == BATCH_ROWS_MAX || batch_bytes(batch) >= BATCH_BYTES_MAX;
 }
+
+/* Whether its last row took it far past the limit. */
+static inline bool batch_is_huge(const struct batch *batch)
+{
+    return batch_bytes(batch) > 2 * BATCH_BYTES_MAX;
+}
+
+/* Empties it. */
+void batch_begin(struct batch *batch, uint64_t first_row);
 
 /* Adds the reader's last record, or reports a bad row and adds nothing. */
 enum outcome batch_add_record(struct batch *batch, struct csv *csv, const struct header *header);
 
-/* Makes the events ready for use. Nothing more can be added until the batch is cleared. */
+/* Makes the events ready for use. Nothing more can be added until it begins again. */
 void batch_seal(struct batch *batch);
-void batch_clear(struct batch *batch);
 
 #endif

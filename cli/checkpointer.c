@@ -8,13 +8,10 @@ void checkpointer_start(struct checkpointer *checkpointer)
     checkpointer->began_us = clock_steady_us();
 }
 
-uint64_t checkpointer_rows_allowed(const struct checkpointer *checkpointer)
+uint64_t checkpointer_rows_allowed(const struct settings *settings, uint64_t rows_read)
 {
-    const uint64_t every = checkpointer->settings->checkpoint_pace.rows;
-    if (checkpointer->settings->state == NULL || every == 0) {
-        return UINT64_MAX;
-    }
-    return every - tally_rows(&checkpointer->progress->tally) % every;
+    const uint64_t every = settings->checkpoint_pace.rows;
+    return settings->state == NULL || every == 0 ? UINT64_MAX : every - rows_read % every;
 }
 
 enum outcome checkpointer_drop_old(const struct checkpointer *checkpointer)
@@ -89,6 +86,9 @@ enum outcome checkpointer_save(struct checkpointer *checkpointer)
  * checkpoints, and a slow disk gets fewer rather than hold up the run. */
 static bool is_due(const struct checkpointer *checkpointer, bool is_firing)
 {
+    if (checkpointer->settings->state == NULL) {
+        return false;
+    }
     const struct tally *then = &checkpointer->tally;
     const struct tally *now = &checkpointer->progress->tally;
     const uint64_t every = checkpointer->settings->checkpoint_pace.rows;
@@ -102,12 +102,22 @@ static bool is_due(const struct checkpointer *checkpointer, bool is_firing)
                checkpointer->settings->checkpoint_pace.interval_us;
 }
 
+static bool has_ended_unseen(const struct checkpointer *checkpointer)
+{
+    return checkpointer->is_under_way && checkpointer->thread_is_done;
+}
+
+bool checkpointer_needs_poll(const struct checkpointer *checkpointer, bool is_firing)
+{
+    return has_ended_unseen(checkpointer) || is_due(checkpointer, is_firing);
+}
+
 enum outcome checkpointer_poll(struct checkpointer *checkpointer, bool is_firing)
 {
-    if (checkpointer->is_under_way && checkpointer->thread_is_done) {
+    if (has_ended_unseen(checkpointer)) {
         TRY(checkpointer_wait(checkpointer));
     }
-    if (checkpointer->settings->state == NULL || !is_due(checkpointer, is_firing)) {
+    if (!is_due(checkpointer, is_firing)) {
         return SUCCESS;
     }
     TRY(begin(checkpointer));

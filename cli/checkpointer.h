@@ -35,10 +35,12 @@ struct checkpointer {
 void checkpointer_start(struct checkpointer *checkpointer);
 
 /* How many more rows may be read before one is due. At least 1. */
-uint64_t checkpointer_rows_allowed(const struct checkpointer *checkpointer);
+uint64_t checkpointer_rows_allowed(const struct settings *settings, uint64_t rows_read);
 
 /* Begins one if it is due, and fails if the last one has. Without --state none is ever due. */
 enum outcome checkpointer_poll(struct checkpointer *checkpointer, bool is_firing);
+/* Whether that would do anything. */
+bool checkpointer_needs_poll(const struct checkpointer *checkpointer, bool is_firing);
 
 /* Takes one now, and returns when it is durable. */
 enum outcome checkpointer_save(struct checkpointer *checkpointer);

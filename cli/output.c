@@ -90,6 +90,8 @@ enum outcome output_open(struct output *output)
     if (output->fd < 0) {
         return FAIL_ERRNO("write to", output->label);
     }
+    struct stat info;
+    output->never_waits = fstat(output->fd, &info) == 0 && S_ISREG(info.st_mode);
     output->is_terminal = isatty(output->fd);
     return SUCCESS;
 }

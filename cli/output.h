@@ -16,6 +16,7 @@ struct output {
     int fd; /* -1 until output_open(). */
     bool is_file;
     bool is_terminal;
+    bool never_waits; /* For a reader: it is a regular file, perhaps behind standard output. */
     bool has_failed;
     struct digest *digest; /* Of what has been written to a file. */
     struct text pending;   /* Add to it, then call output_flush_if_full(). */

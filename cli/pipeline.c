@@ -4,18 +4,13 @@
 
 #include "clock.h"
 #include "late_rows.h"
+#include "read_ahead.h"
 #include "signals.h"
+#include "write_behind.h"
 
 enum {
-    PANES_PER_PAGE = 1024
-};
-
-/* One input while it is being read. */
-struct reader {
-    struct csv csv;
-    struct header header;
-    bool is_pipe;
-    bool may_be_empty;
+    PANES_PER_PAGE = 1024,
+    PAGES_BEFORE_HELP = 8 /* A shorter firing would not repay the start of a thread. */
 };
 
 static enum outcome stop(struct pipeline *pipeline)
@@ -41,15 +36,50 @@ static enum outcome pause_point(struct pipeline *pipeline, bool is_firing)
     return checkpointer_poll(pipeline->checkpointer, is_firing);
 }
 
+static sill_status fire_into(struct pipeline *pipeline, sill_pane_page *page, bool *more)
+{
+    const sill_status status =
+        sill_windows_fire(pipeline->windows, PANES_PER_PAGE, page, &pipeline->error);
+    pipeline->progress->tally.results += page->count;
+    *more = page->more;
+    return status;
+}
+
+static enum outcome fire_one_page(struct pipeline *pipeline, bool *more)
+{
+    TRY(outcome_of(fire_into(pipeline, &pipeline->page, more), &pipeline->error));
+    return results_write(&pipeline->results, pipeline->page.panes, pipeline->page.count);
+}
+
+/* Goes on to the end of the firing, or to the first pause point that has something to do. */
+static enum outcome fire_with_help(struct pipeline *pipeline, bool *more)
+{
+    struct write_behind behind;
+    if (!pipeline->results.output->never_waits ||
+        !write_behind_start(&behind, &pipeline->results)) {
+        return fire_one_page(pipeline, more);
+    }
+    sill_pane_page_free(&pipeline->page);
+    sill_status status = SILL_OK;
+    for (sill_pane_page *page = NULL; (page = write_behind_page(&behind)) != NULL;) {
+        status = fire_into(pipeline, page, more);
+        write_behind_pass(&behind, page);
+        if (status != SILL_OK || !*more || signals_stop_requested() ||
+            checkpointer_needs_poll(pipeline->checkpointer, true)) {
+            break;
+        }
+    }
+    TRY(write_behind_finish(&behind));
+    return outcome_of(status, &pipeline->error);
+}
+
 static enum outcome fire(struct pipeline *pipeline)
 {
-    sill_pane_page *page = &pipeline->page;
-    for (;;) {
-        TRY(outcome_of(sill_windows_fire(pipeline->windows, PANES_PER_PAGE, page, &pipeline->error),
-                       &pipeline->error));
-        TRY(results_write(&pipeline->results, page->panes, page->count));
-        pipeline->progress->tally.results += page->count;
-        if (!page->more) {
+    for (uint64_t turn = 1;; turn++) {
+        bool more = false;
+        TRY(turn % (PAGES_BEFORE_HELP + 1) == 0 ? fire_with_help(pipeline, &more)
+                                                : fire_one_page(pipeline, &more));
+        if (!more) {
             return SUCCESS;
         }
         TRY(pause_point(pipeline, true));
@@ -68,9 +98,9 @@ static enum outcome follow_the_clock(struct pipeline *pipeline)
 }
 
 /* For the batch's rows from `first` to before `end`, which the windows have just taken. */
-static enum outcome account_for_rows(struct pipeline *pipeline, size_t first, size_t end)
+static enum outcome account_for_rows(struct pipeline *pipeline, const struct batch *batch,
+                                     size_t first, size_t end)
 {
-    const struct batch *batch = pipeline->batch;
     struct tally *tally = &pipeline->progress->tally;
     for (size_t i = first; i < end; i++) {
         const uint16_t outcome = batch->events[i].outcome;
@@ -88,21 +118,18 @@ static enum outcome account_for_rows(struct pipeline *pipeline, size_t first, si
     return SUCCESS;
 }
 
-static enum outcome feed_batch(struct pipeline *pipeline)
+static enum outcome feed_batch(struct pipeline *pipeline, struct batch *batch)
 {
-    struct batch *batch = pipeline->batch;
-    batch_seal(batch);
     TRY(follow_the_clock(pipeline));
     for (size_t done = 0; done < batch->count;) {
         size_t taken = 0;
         TRY(outcome_of(sill_windows_add(pipeline->windows, batch->events + done,
                                         batch->count - done, &taken, &pipeline->error),
                        &pipeline->error));
-        TRY(account_for_rows(pipeline, done, done + taken));
+        TRY(account_for_rows(pipeline, batch, done, done + taken));
         done += taken;
         TRY(fire(pipeline));
     }
-    batch_clear(batch);
     return pause_point(pipeline, false);
 }
 
@@ -118,40 +145,44 @@ static enum outcome read_more(struct pipeline *pipeline, struct reader *reader)
     return SUCCESS;
 }
 
-static enum outcome reject_record(const struct reader *reader)
-{
-    const struct csv *csv = &reader->csv;
-    return FAIL_FIELD(&reader->header, csv, csv->field_count - 1, "%s", csv->problem);
-}
-
-/* Stops at a full batch, at the next checkpoint's row, or when the buffered bytes run out. */
-static enum outcome gather_batch(struct pipeline *pipeline, struct reader *reader,
-                                 enum csv_step *step)
-{
-    struct batch *batch = pipeline->batch;
-    const uint64_t rows_allowed = checkpointer_rows_allowed(pipeline->checkpointer);
-    do {
-        *step = csv_next(&reader->csv);
-        if (*step != CSV_RECORD) {
-            return *step == CSV_MALFORMED ? reject_record(reader) : SUCCESS;
-        }
-        TRY(batch_add_record(batch, &reader->csv, &reader->header));
-    } while (!batch_is_full(batch) && batch->count < rows_allowed);
-    return SUCCESS;
-}
-
-static enum outcome read_rows(struct pipeline *pipeline, struct reader *reader)
+/* Here and below, the rows before a bad one still count, wherever the batch happened to start. */
+static enum outcome read_in_step(struct pipeline *pipeline, struct reader *reader,
+                                 struct batch *batch)
 {
     for (enum csv_step step = CSV_RECORD; step != CSV_END;) {
-        /* The rows before a bad one still count, wherever the batch happened to start. */
-        const enum outcome gathered = gather_batch(pipeline, reader, &step);
-        TRY(feed_batch(pipeline));
+        const enum outcome gathered = reader_gather(reader, batch, &step);
+        TRY(feed_batch(pipeline, batch));
         TRY(gathered);
         if (step == CSV_NEEDS_BYTES) {
             TRY(read_more(pipeline, reader));
         }
     }
     return SUCCESS;
+}
+
+static enum outcome read_with_help(struct pipeline *pipeline, struct read_ahead *ahead)
+{
+    for (bool is_last = false; !is_last;) {
+        struct batch *batch = NULL;
+        const enum outcome gathered = read_ahead_next(ahead, &batch, &is_last);
+        TRY(feed_batch(pipeline, batch));
+        TRY(gathered);
+    }
+    return SUCCESS;
+}
+
+static enum outcome read_rows(struct pipeline *pipeline, struct reader *reader)
+{
+    struct read_ahead *ahead = reader->is_pipe ? NULL : read_ahead_start(reader);
+    if (ahead != NULL) {
+        const enum outcome outcome = read_with_help(pipeline, ahead);
+        read_ahead_end(ahead);
+        return outcome;
+    }
+    struct batch *batch = batch_new(&pipeline->settings->query);
+    const enum outcome outcome = read_in_step(pipeline, reader, batch);
+    batch_free(batch);
+    return outcome;
 }
 
 /* Leaves the header unread if the input is empty and may be. */
@@ -167,7 +198,7 @@ static enum outcome read_header(struct pipeline *pipeline, struct reader *reader
         return header_bind(&reader->header, &reader->csv, &pipeline->settings->query);
     }
     if (step == CSV_MALFORMED) {
-        return reject_record(reader);
+        return reader_reject_record(reader);
     }
     return reader->may_be_empty ? SUCCESS
                                 : FAIL(FAILURE, "%s is empty; its first line must name the columns",
@@ -196,7 +227,12 @@ static enum outcome read_input(struct pipeline *pipeline, const char *path,
                                struct input_identity *identity)
 {
     const bool continues = pipeline->progress->place.offset > 0;
-    struct reader reader = {.is_pipe = identity->is_pipe, .may_be_empty = continues};
+    struct reader reader = {
+        .settings = pipeline->settings,
+        .rows = tally_rows(&pipeline->progress->tally),
+        .is_pipe = identity->is_pipe,
+        .may_be_empty = continues,
+    };
     struct digest *digest = digest_new();
     struct source *source = NULL;
     enum outcome outcome = source_open(path, &source);
@@ -235,12 +271,10 @@ static enum outcome run_to_the_end(struct pipeline *pipeline)
 enum outcome pipeline_run(struct pipeline *pipeline)
 {
     const struct query *query = &pipeline->settings->query;
-    pipeline->batch = batch_new(query, tally_rows(&pipeline->progress->tally));
     pipeline->results =
         (struct results){.query = query, .output = &pipeline->outputs->of[OUTPUT_RESULTS]};
     const enum outcome outcome = run_to_the_end(pipeline);
     sill_pane_page_free(&pipeline->page);
     results_free(&pipeline->results);
-    batch_free(pipeline->batch);
     return outcome;
 }

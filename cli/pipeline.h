@@ -1,11 +1,12 @@
 /* Moves rows from the inputs through the windows to the outputs.
  *
  * Between any two calls to the window operator, `progress` describes exactly the rows that it has
- * taken and the panes that it has given. So a checkpoint can begin at any of those points. */
+ * taken and the panes that it has given. So a checkpoint can begin at any of those points. Helper
+ * threads parse rows ahead of that and write panes behind it, but only this one changes `progress`.
+ */
 #ifndef CLI_PIPELINE_H
 #define CLI_PIPELINE_H
 
-#include "batch.h"
 #include "checkpointer.h"
 #include "results.h"
 
@@ -17,7 +18,6 @@ struct pipeline {
     struct outputs *outputs; /* Started already if the run is a resumed one. */
     struct checkpointer *checkpointer;
 
-    struct batch *batch;
     struct results results;
     sill_pane_page page;
     sill_error error;

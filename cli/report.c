@@ -5,6 +5,21 @@
 
 #include "escape.h"
 
+static _Thread_local struct text *held_lines;
+
+void report_hold(struct text *lines)
+{
+    held_lines = lines;
+}
+
+void report_release(struct text *lines)
+{
+    if (lines->size > 0) {
+        (void)fwrite(lines->data, 1, lines->size, stderr);
+    }
+    text_free(lines);
+}
+
 void report(const char *format, ...)
 {
     struct text message = {0};
@@ -17,8 +32,12 @@ void report(const char *format, ...)
     text_add(&line, slice_of("sill: "));
     escape_for_terminal(&line, text_slice(&message));
     text_add_char(&line, '\n');
-    (void)fwrite(line.data, 1, line.size, stderr);
-    text_free(&line);
+    if (held_lines != NULL) {
+        text_add(held_lines, text_slice(&line));
+        text_free(&line);
+    } else {
+        report_release(&line);
+    }
     text_free(&message);
 }
 

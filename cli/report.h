@@ -26,6 +26,11 @@ enum outcome {
 /* Prints one line, escaped as a whole, so that no argument can drive the terminal. */
 void report(const char *format, ...) PRINTF_LIKE(1);
 
+/* From now on, what this thread reports is added to `lines`. Releasing them prints and frees them.
+ */
+void report_hold(struct text *lines);
+void report_release(struct text *lines);
+
 /* Reports, and has the value `result`. A macro, so that analysers see that value. */
 #define FAIL(result, ...) (report(__VA_ARGS__), (enum outcome)(result))
 

@@ -21,6 +21,7 @@ sill_add_cli_test(usage)
 sill_add_cli_test(crash)
 sill_add_cli_test(resume)
 sill_add_cli_test(process)
+sill_add_cli_test(threads)
 sill_add_cli_test(inspect)
 sill_add_cli_test(move)
 

@@ -48,11 +48,26 @@ START_TEST(the_budget_holds_for_sessions)
 }
 END_TEST
 
+/* Parsing is quicker than the windows, so without a bound such rows would queue up. */
+START_TEST(the_budget_holds_for_huge_rows)
+{
+    FILE *file = file_create("in.csv");
+    (void)fputs("at,user,amount\n", file);
+    for (int row = 0; row < 64; row++) {
+        (void)fprintf(file, "1600000000,a,%*d\n", MIB, row);
+    }
+    file_close(file);
+    const char *const options = "--window global --agg first:amount,distinct:amount --temp-dir .";
+    ck_assert_uint_lt(peak_rss_bytes(1, options), (1 + ALLOWANCE_MIB) * MIB);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("memory");
     TCase *tests = cli_case(suite, "rss");
     tcase_add_test(tests, the_budget_holds);
     tcase_add_test(tests, the_budget_holds_for_sessions);
+    tcase_add_test(tests, the_budget_holds_for_huge_rows);
     return suite;
 }
