@@ -1,0 +1,73 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.sill</groupId>
+    <artifactId>sill-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>sill-core</artifactId>
+  <description>Sill's stores and tables for Java, with the native library inside</description>
+
+  <properties>
+    <native.directory>${project.build.directory}/native</native.directory>
+    <native.werror>OFF</native.werror>
+    <test.options>-Xcheck:jni</test.options>
+  </properties>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>${native.directory}/jni</directory>
+        <targetPath>io/sill/native/linux-${os.arch}</targetPath>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <configuration>
+          <executable>cmake</executable>
+        </configuration>
+        <executions>
+          <execution>
+            <id>configure-native</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <arguments>
+                <argument>-S${project.basedir}/../../..</argument>
+                <argument>-B${native.directory}</argument>
+                <argument>--log-level=WARNING</argument>
+                <argument>-DCMAKE_BUILD_TYPE=Release</argument>
+                <argument>-DCMAKE_RULE_MESSAGES=OFF</argument>
+                <argument>-DJAVA_HOME=${java.home}</argument>
+                <argument>-DSILL_BUILD_JNI=ON</argument>
+                <argument>-DSILL_BUILD_CLI=OFF</argument>
+                <argument>-DSILL_BUILD_TESTS=OFF</argument>
+                <argument>-DSILL_WERROR=${native.werror}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>build-native</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <arguments>
+                <argument>--build</argument>
+                <argument>${native.directory}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,129 @@
+/* Taking checkpoints, listing their files, and making a store from them. */
+#include <stdlib.h>
+
+#include "bridge.h"
+
+static jlong checkpoint_begin(JNIEnv *env, jclass native, jlong store, jlong id)
+{
+    (void)native;
+    sill_checkpoint *checkpoint = NULL;
+    sill_error error;
+    const sill_status status =
+        sill_checkpoint_begin(store_of(store), id, (sill_bytes){NULL, 0}, &checkpoint, &error);
+    return succeeded(env, status, &error) ? handle_of(checkpoint) : 0;
+}
+
+static void checkpoint_finish(JNIEnv *env, jclass native, jlong checkpoint)
+{
+    (void)native;
+    sill_error error;
+    (void)succeeded(env, sill_checkpoint_finish(pointer_of(checkpoint), NULL, &error), &error);
+}
+
+static void checkpoint_cancel(JNIEnv *env, jclass native, jlong checkpoint)
+{
+    (void)env, (void)native;
+    sill_checkpoint_cancel(pointer_of(checkpoint));
+}
+
+static jlong checkpoint_current(JNIEnv *env, jclass native, jlong store)
+{
+    (void)native;
+    sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
+    sill_error error;
+    const sill_status status =
+        sill_checkpoint_find(store_of(store), SILL_CHECKPOINT_CURRENT, 0, &info, NULL, &error);
+    return succeeded(env, status, &error) && status == SILL_OK ? info.id : -1;
+}
+
+static void commit(JNIEnv *env, jclass native, jlong store, jlong id)
+{
+    (void)native;
+    sill_error error;
+    (void)succeeded(env, sill_store_commit(store_of(store), id, &error), &error);
+}
+
+static jlong export_open(JNIEnv *env, jclass native, jlong store, jlong id)
+{
+    (void)native;
+    sill_export *export = NULL;
+    sill_error error;
+    const sill_status status = sill_export_open(store_of(store), id, 0, &export, &error);
+    return succeeded(env, status == SILL_NOT_FOUND ? SILL_GONE : status, &error) ? handle_of(export)
+                                                                                 : 0;
+}
+
+static jbyteArray export_manifest(JNIEnv *env, jclass native, jlong export)
+{
+    (void)native;
+    return array_of(env, sill_export_manifest(pointer_of(export)));
+}
+
+static jbyteArray export_file(JNIEnv *env, jclass native, jlong export, jint index)
+{
+    (void)native;
+    sill_file_info info = SILL_FILE_INFO_INIT;
+    sill_error error;
+    const sill_status status =
+        sill_export_file_at(pointer_of(export), (size_t)index, &info, &error);
+    return succeeded(env, status, &error) && status == SILL_OK
+               ? array_of(env, (sill_bytes){info.name, strlen(info.name)})
+               : NULL;
+}
+
+static void export_close(JNIEnv *env, jclass native, jlong export)
+{
+    (void)env, (void)native;
+    sill_export_close(pointer_of(export));
+}
+
+static sill_groups read_groups(struct reader *reader)
+{
+    const uint32_t first = read_u32(reader);
+    return (sill_groups){first, read_u32(reader)};
+}
+
+/* The request: the directory and its groups, then each source's directory, groups and manifest.
+ * Only Pool.importStore() can reach its bytes, so they are well formed. */
+static void import(JNIEnv *env, jclass native, jlong pool, jlong request, jint size, jint count)
+{
+    (void)native;
+    struct reader reader = {pointer_of(request), (size_t)size, false};
+    const char *directory = read_sized(&reader).data;
+    sill_import_options options = SILL_IMPORT_OPTIONS_INIT;
+    options.flags = SILL_IMPORT_ALLOW_GAPS;
+    options.groups = read_groups(&reader);
+    sill_error error;
+    sill_source *sources = calloc((size_t)count + 1, sizeof *sources);
+    if (sources == NULL) {
+        (void)succeeded(env, fail(&error, SILL_NO_MEMORY, "out of memory"), &error);
+        return;
+    }
+    for (jint i = 0; i < count; i++) {
+        sources[i] = (sill_source)SILL_SOURCE_INIT;
+        sources[i].directory = read_sized(&reader).data;
+        sources[i].groups = read_groups(&reader);
+        sources[i].manifest = read_sized(&reader);
+    }
+    const sill_status status =
+        sill_import(pointer_of(pool), directory, sources, (size_t)count, &options, NULL, &error);
+    free(sources);
+    (void)succeeded(env, status == SILL_NOT_FOUND ? SILL_GONE : status, &error);
+}
+
+jint register_transfer_calls(JNIEnv *env, jclass native)
+{
+    static const JNINativeMethod methods[] = {
+        NATIVE_METHOD("checkpointBegin", "(JJ)J", checkpoint_begin),
+        NATIVE_METHOD("checkpointFinish", "(J)V", checkpoint_finish),
+        NATIVE_METHOD("checkpointCancel", "(J)V", checkpoint_cancel),
+        NATIVE_METHOD("checkpointCurrent", "(J)J", checkpoint_current),
+        NATIVE_METHOD("commit", "(JJ)V", commit),
+        NATIVE_METHOD("exportOpen", "(JJ)J", export_open),
+        NATIVE_METHOD("exportManifest", "(J)[B", export_manifest),
+        NATIVE_METHOD("exportFile", "(JI)[B", export_file),
+        NATIVE_METHOD("exportClose", "(J)V", export_close),
+        NATIVE_METHOD("importStore", "(JJII)V", import),
+    };
+    return (*env)->RegisterNatives(env, native, methods, COUNT_OF(methods));
+}

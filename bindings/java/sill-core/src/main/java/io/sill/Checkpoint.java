@@ -1,0 +1,28 @@
+package io.sill;
+
+/** A checkpoint that has begun. Closing it before it finishes cancels it, and loses no data. */
+public final class Checkpoint implements AutoCloseable {
+    private final Guard store;
+    private final Owned checkpoint;
+    private final long id;
+
+    Checkpoint(Guard store, long id, long handle) {
+        this.store = store;
+        this.checkpoint = new Owned(store, "checkpoint " + id, handle);
+        this.id = id;
+    }
+
+    public long id() {
+        return id;
+    }
+
+    /** Makes it durable, while other threads go on using the store. It can be called once. */
+    public void finish() {
+        store.runLong(alive -> Native.checkpointFinish(checkpoint.take()));
+    }
+
+    @Override
+    public void close() {
+        checkpoint.close(Native::checkpointCancel);
+    }
+}

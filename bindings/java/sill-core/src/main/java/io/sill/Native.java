@@ -1,0 +1,75 @@
+package io.sill;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/** The C side. Nothing here checks a handle: callers hold the {@link Guard} of its owner. */
+final class Native {
+    private Native() {}
+
+    /** Text as C takes it. */
+    static byte[] text(String text) {
+        if (text.indexOf('\0') >= 0) {
+            throw new IllegalArgumentException("a name or path cannot hold a NUL: " + text);
+        }
+        return (text + '\0').getBytes(StandardCharsets.UTF_8);
+    }
+
+    static native ByteBuffer allocate(int size);
+
+    static native long addressOf(ByteBuffer buffer);
+
+    static native void release(long address);
+
+    static native long poolOpen(long memoryBytes, long mappedBytesMax, int workers);
+
+    static native void poolClose(long pool);
+
+    static native long[] poolStats(long pool);
+
+    static native long storeOpen(long pool, byte[] directory, int groupCount, int first, int end);
+
+    static native void storeClose(long store);
+
+    static native void storeSettle(long store);
+
+    static native long[] storeStats(long store);
+
+    static native long viewOpen(long store);
+
+    static native void viewClose(long view);
+
+    /** Returns 0 if there is no such table. */
+    static native long viewTable(long view, byte[] name);
+
+    static native long tableOpen(long store, byte[] name, int rule, int flags, long bucketSpan);
+
+    static native byte[] tableMetadata(long table);
+
+    static native void tableSetMetadata(long table, byte[] metadata);
+
+    /** Returns the size of the reply, which is written only if it fits, or -1 if there is none. */
+    static native long tableCall(
+            long store, long table, long request, int requestSize, long reply, int replyCapacity);
+
+    static native long checkpointBegin(long store, long id);
+
+    static native void checkpointFinish(long checkpoint);
+
+    static native void checkpointCancel(long checkpoint);
+
+    static native long checkpointCurrent(long store);
+
+    static native void commit(long store, long id);
+
+    static native long exportOpen(long store, long id);
+
+    static native byte[] exportManifest(long export);
+
+    /** Returns null past the last file. */
+    static native byte[] exportFile(long export, int index);
+
+    static native void exportClose(long export);
+
+    static native void importStore(long pool, long request, int requestSize, int sourceCount);
+}
