@@ -2,11 +2,15 @@
  *
  * A bucket is sorted by group first, and a cursor for every group would not fit any budget. So the
  * groups are walked in turn, each only as far as it can still beat the worst of the best so far.
- * That picks how many rows each group gives; a second walk copies them. */
+ * That picks how many rows each group gives; a second walk copies them.
+ *
+ * The first try goes only as far as the active table is in order, which most often fills the page
+ * or covers all that is due. Only a second has it sort more of what it has deferred. */
 #include <stdlib.h>
 
 #include "store/floor.h"
 #include "store/page.h"
+#include "store/sort.h"
 
 struct pick {
     int64_t time;
@@ -19,6 +23,8 @@ struct choosing {
     struct floor *floors;
     sill_groups groups;
     int64_t time_last;
+    int64_t time_to_sort;  /* This try has the active table in order at least so far. */
+    int64_t time_searched; /* Its walks end here. */
     size_t wanted;
     struct pick *picks; /* A heap with the latest on top. */
     size_t count;
@@ -62,20 +68,36 @@ static sill_status take(struct choosing *choosing, struct pick pick, sill_error 
     return SILL_OK;
 }
 
-/* Starts at the group's floor, and raises it to the first live entry. */
-static sill_status start_group(const struct choosing *choosing, uint32_t group, struct walk *walk,
+static sill_status sort_active(struct choosing *choosing, sill_error *error)
+{
+    struct hot *active = choosing->table->contents.buckets[choosing->bucket]->active;
+    if (active != NULL) {
+        store_reader_end_pause(&choosing->table->store->reader);
+        TRY(hot_sort_spans(active, choosing->time_to_sort, error));
+        choosing->time_searched = hot_sorted_through(active);
+    }
+    return SILL_OK;
+}
+
+/* Starts at the group's floor, and raises it to the first live entry, or past the search. */
+static sill_status start_group(struct choosing *choosing, uint32_t group, struct walk *walk,
                                sill_error *error)
 {
+    TRY(sort_active(choosing, error));
     sill_range range = SILL_RANGE_ALL;
     range.group_first = range.group_last = group;
+    range.time_last = choosing->time_searched;
     struct floor *floor = &choosing->floors[group];
     const sill_address lowest = floor_address(floor, group);
     const struct bound from = bound_beside(&lowest, COMPONENT_COUNT, false);
     TRY(walk_init(walk, choosing->table, &range, false, error));
     TRY(walk_start(walk, choosing->bucket, 1, &from, error));
-    floor->empty = true;
     if (walk_is_valid(walk)) {
         floor_set(floor, merger_address(walk->merger));
+    } else if (range.time_last == INT64_MAX) {
+        floor->empty = true;
+    } else if (floor->time <= range.time_last) {
+        *floor = (struct floor){.time = range.time_last + 1};
     }
     return SILL_OK;
 }
@@ -100,7 +122,7 @@ static sill_status pick_from_group(struct choosing *choosing, uint32_t group, si
     return SILL_OK;
 }
 
-static sill_status copy_group(const struct choosing *choosing, uint32_t group, size_t count,
+static sill_status copy_group(struct choosing *choosing, uint32_t group, size_t count,
                               struct page_writer *writer, sill_error *error)
 {
     struct walk walk;
@@ -149,9 +171,11 @@ static sill_status pick_from_all(struct choosing *choosing, sill_error *error)
     return SILL_OK;
 }
 
-static sill_status copy_bucket(struct choosing *choosing, struct page_writer *writer,
-                               sill_error *error)
+static sill_status try_bucket(struct choosing *choosing, int64_t time_to_sort,
+                              struct page_writer *writer, sill_error *error)
 {
+    choosing->time_to_sort = time_to_sort;
+    choosing->time_searched = INT64_MAX;
     const size_t first_row = writer->page->count;
     choosing->wanted = writer->rows_max - first_row;
     if (choosing->table->store->groups.count == 1) {
@@ -175,6 +199,18 @@ static sill_status copy_bucket(struct choosing *choosing, struct page_writer *wr
     qsort(page_rows(writer->page) + first_row, writer->page->count - first_row, sizeof(sill_row),
           by_time);
     return SILL_OK;
+}
+
+static sill_status copy_bucket(struct choosing *choosing, struct page_writer *writer,
+                               sill_error *error)
+{
+    const size_t first_row = writer->page->count;
+    TRY(try_bucket(choosing, INT64_MIN, writer, error));
+    if (page_is_full(writer) || choosing->time_searched >= choosing->time_last) {
+        return SILL_OK;
+    }
+    writer->page->count = first_row;
+    return try_bucket(choosing, choosing->time_last, writer, error);
 }
 
 static sill_status make_floors(sill_store *store, struct bucket *bucket, sill_error *error)

@@ -55,7 +55,8 @@ static sill_status sort_bucket(const struct gathering *gathering, const struct b
             *cursor_count += hot != NULL;
             continue;
         }
-        TRY(hot == bucket->active ? hot_sort_spans(hot, error) : hot_sort_frozen(hot, error));
+        TRY(hot == bucket->active ? hot_sort_spans(hot, gathering->range->high.time, error)
+                                  : hot_sort_frozen(hot, error));
         *cursor_count += hot->span_count;
     }
     return SILL_OK;

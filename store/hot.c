@@ -87,6 +87,7 @@ struct hot *hot_new(struct heap *heap, enum order order, bool holds_lists, uint6
                         .time_first = INT64_MAX,
                         .time_last = INT64_MIN,
                         .expected_count = expected_count,
+                        .deferred.time_near = INT64_MIN,
                         .sort_mutex = PTHREAD_MUTEX_INITIALIZER};
     if (!resize(hot, 1)) {
         hot_free(hot);

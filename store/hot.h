@@ -50,6 +50,11 @@ struct hot {
     pthread_mutex_t sort_mutex; /* For a frozen table, which a job or a scan may sort first. */
     size_t span_count;
     uint32_t span_ends[HOT_SPANS_MAX];
+    struct deferred {
+        size_t count;       /* Of the entries after the spans that no scan has needed yet. */
+        int64_t time_first; /* Theirs, if there are any. */
+        int64_t time_near;  /* New entries through this time are not worth putting off. */
+    } deferred;
 };
 
 /* NULL if there is no memory. It grows in larger steps up to `expected_count` entries. */

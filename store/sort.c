@@ -5,6 +5,7 @@
 #include "store/sort.h"
 
 #include "spill/prefix.h"
+#include "store/deferred.h"
 
 enum {
     WORD_SIZE = 8,
@@ -251,11 +252,16 @@ static struct stage guess_stage(const struct sorter *sorter, const uint64_t *ite
     return size > 3 ? (struct stage){.offset = size - 1, .is_guess = true} : (struct stage){0};
 }
 
-/* Makes one span of all the entries past the first `kept_spans` spans. */
-static sill_status sort_tail(struct hot *hot, size_t kept_spans, sill_error *error)
+static size_t end_of_spans(const struct hot *hot, size_t span_count)
 {
-    const size_t start = kept_spans > 0 ? hot->span_ends[kept_spans - 1] : 0;
-    const size_t count = hot->count - start;
+    return span_count > 0 ? hot->span_ends[span_count - 1] : 0;
+}
+
+/* Sorts the entries from `start` up to `end`, and has the span after `kept_spans` end there. */
+static sill_status sort_tail(struct hot *hot, size_t kept_spans, size_t start, size_t end,
+                             sill_error *error)
+{
+    const size_t count = end - start;
     uint64_t few[2 * FEW_ENTRIES];
     /* Rounded, so that the next table of about this size can reuse the pages. */
     const size_t size = size_round_up(count, (size_t)1 << (60 - __builtin_clzll(count | 8))) *
@@ -275,26 +281,55 @@ static sill_status sort_tail(struct hot *hot, size_t kept_spans, sill_error *err
     if (items != few) {
         heap_free(hot->arena.heap, items, size);
     }
-    hot->span_ends[kept_spans] = (uint32_t)hot->count;
+    hot->span_ends[kept_spans] = (uint32_t)end;
     hot->span_count = kept_spans + 1;
     return SILL_OK;
 }
 
-sill_status hot_sort_spans(struct hot *hot, sill_error *error)
+/* Where the first of the entries from `start` up to `end` belongs in the last span. */
+static size_t place_in_last_span(const struct hot *hot, size_t start, size_t end)
+{
+    const struct sorter sorter = {hot, NULL};
+    uint32_t first = hot->entries[start];
+    for (size_t i = start + 1; i < end; i++) {
+        first = precedes(&sorter, hot->entries[i], first) ? hot->entries[i] : first;
+    }
+    const size_t span = end_of_spans(hot, hot->span_count - 1);
+    size_t before = 0;
+    PARTITION_POINT(before, start - span, precedes(&sorter, hot->entries[span + before], first));
+    return span + before;
+}
+
+static sill_status add_to_spans(struct hot *hot, size_t end, sill_error *error)
 {
     size_t kept = hot->span_count;
-    if (hot->count == (kept > 0 ? hot->span_ends[kept - 1] : 0)) {
-        return SILL_OK;
+    const size_t start = end_of_spans(hot, kept);
+    /* Timers are mostly set in order, and deleted in order as they fire. */
+    if (hot->order == TIME_MAJOR && kept > 0) {
+        const size_t place = place_in_last_span(hot, start, end);
+        if (start - place <= end - start) {
+            return sort_tail(hot, kept - 1, place, end, error);
+        }
     }
     for (; kept > 0; kept--) {
-        const size_t end = hot->span_ends[kept - 1];
-        const size_t size = end - (kept > 1 ? hot->span_ends[kept - 2] : 0);
-        if (size >= SPAN_SIZE_MIN && size / SPAN_RATIO >= hot->count - end &&
+        const size_t size = end_of_spans(hot, kept) - end_of_spans(hot, kept - 1);
+        if (size >= SPAN_SIZE_MIN && size / SPAN_RATIO >= end - end_of_spans(hot, kept) &&
             kept < HOT_SPANS_MAX) {
             break;
         }
     }
-    return sort_tail(hot, kept, error);
+    return sort_tail(hot, kept, end_of_spans(hot, kept), end, error);
+}
+
+sill_status hot_sort_spans(struct hot *hot, int64_t time_last, sill_error *error)
+{
+    const size_t start = end_of_spans(hot, hot->span_count);
+    const size_t end = deferred_sift(hot, start, time_last);
+    const sill_status status = end > start ? add_to_spans(hot, end, error) : SILL_OK;
+    if (status != SILL_OK) {
+        hot->deferred.count = 0; /* They no longer follow the spans. */
+    }
+    return status;
 }
 
 sill_status hot_sort_frozen(struct hot *hot, sill_error *error)
@@ -302,7 +337,7 @@ sill_status hot_sort_frozen(struct hot *hot, sill_error *error)
     pthread_mutex_lock(&hot->sort_mutex);
     hot_release_reservation(hot);
     const bool sorted = hot->span_count == 1 && hot->span_ends[0] == hot->count;
-    const sill_status status = sorted ? SILL_OK : sort_tail(hot, 0, error);
+    const sill_status status = sorted ? SILL_OK : sort_tail(hot, 0, 0, hot->count, error);
     pthread_mutex_unlock(&hot->sort_mutex);
     return status;
 }
