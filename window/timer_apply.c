@@ -21,19 +21,21 @@ static bool same_timer(const sill_address *a, const sill_address *b)
     return a->group == b->group && bytes_equal(a->key, b->key) && bytes_equal(a->field, b->field);
 }
 
-static struct timer_change *include_timer(struct round *round, const sill_address *address)
+static struct timer_change *include_timer(struct round *round, const sill_timer *timer,
+                                          sill_bytes name)
 {
-    size_t slot = hash_bytes(address->key, hash_bytes(address->field, 0)) % SLOT_COUNT;
+    struct timer_change *fresh = &round->changes[round->count];
+    timer_change_init(fresh, timer, name);
+    const uint64_t seed = hash_bytes(timer->id, (uint64_t)timer->end);
+    size_t slot = hash_bytes(timer->key, seed) % SLOT_COUNT;
     for (; round->slots[slot] != 0; slot = (slot + 1) % SLOT_COUNT) {
         struct timer_change *change = &round->changes[round->slots[slot] - 1];
-        if (same_timer(&change->address, address)) {
+        if (same_timer(&change->address, &fresh->address)) {
             return change;
         }
     }
-    struct timer_change *change = &round->changes[round->count++];
-    round->slots[slot] = (uint8_t)round->count;
-    *change = (struct timer_change){.address = *address};
-    return change;
+    round->slots[slot] = (uint8_t)++round->count;
+    return fresh;
 }
 
 static sill_status gather(struct round *round, const sill_timer_op *ops, size_t count,
@@ -41,33 +43,39 @@ static sill_status gather(struct round *round, const sill_timer_op *ops, size_t 
 {
     size_t names_size = 0;
     for (size_t i = 0; i < count; i++) {
-        names_size += TIMER_WINDOW_SIZE + ops[i].timer.id.size;
+        names_size += TIMER_WINDOW_SIZE_MAX + ops[i].timer.id.size;
     }
     TRY(reserve_more(names, names_size, error));
 
     round->count = 0;
     memset(round->slots, 0, sizeof round->slots);
-    uint8_t *name = names->data;
+    uint8_t *next = names->data;
     for (size_t i = 0; i < count; i++) {
-        const sill_address address = timer_address(&ops[i].timer, name);
-        name += address.field.size;
-        round->change_of_op[i] = include_timer(round, &address);
+        const sill_bytes name = timer_write_name(&ops[i].timer, next);
+        next += name.size;
+        round->change_of_op[i] = include_timer(round, &ops[i].timer, name);
     }
     return SILL_OK;
 }
 
-static sill_status look_up(sill_timers *timers, struct round *round, sill_error *error)
+static sill_status look_up(sill_timers *timers, enum timer_index index, struct round *round,
+                           sill_error *error)
 {
     sill_op gets[TIMER_ROUND_MAX];
+    struct timer_change *asking[TIMER_ROUND_MAX];
+    size_t count = 0;
     for (size_t i = 0; i < round->count; i++) {
-        gets[i] = (sill_op){.address = round->changes[i].address, .kind = SILL_OP_GET};
+        if (round->changes[i].index == index) {
+            asking[count] = &round->changes[i];
+            timer_fill_op(&gets[count++], SILL_OP_GET, &round->changes[i].address);
+        }
     }
-    TRY(sill_table_apply(timers->index, gets, round->count, &timers->results, error));
-    for (size_t i = 0; i < round->count; i++) {
-        struct timer_change *change = &round->changes[i];
+    TRY(count > 0 ? sill_table_apply(timers->indexes[index], gets, count, &timers->results, error)
+                  : SILL_OK);
+    for (size_t i = 0; i < count; i++) {
         if (gets[i].status == SILL_OK) {
-            TRY(alarm_read(gets[i].result, &change->from, error));
-            change->to = change->from;
+            TRY(alarm_read(gets[i].result, &asking[i]->from, error));
+            asking[i]->to = asking[i]->from;
         }
     }
     return SILL_OK;
@@ -77,9 +85,9 @@ static sill_status look_up(sill_timers *timers, struct round *round, sill_error 
  * fire or not according to the size of the watermark's steps. */
 static bool can_fire(const sill_timer *timer, int64_t lateness, int64_t horizon)
 {
-    const bool outlives_window = timer->clock == SILL_CLOCK_EVENT && timer->start < timer->end &&
-                                 timer->time > (int128)timer->end + lateness;
-    return !outlives_window && timer_index_time(timer) >= horizon;
+    const bool outlives_window =
+        timer->clock == SILL_CLOCK_EVENT && timer->time > (int128)timer->end + lateness;
+    return !timer_has_window(timer) || (!outlives_window && timer->end > horizon);
 }
 
 static sill_status play(sill_timer_op *op, struct alarm *alarm, int64_t lateness, int64_t horizon)
@@ -111,10 +119,13 @@ static sill_status apply_round(sill_timers *timers, sill_timer_op *ops, size_t c
 {
     struct round round;
     TRY(gather(&round, ops, count, &timers->names, error));
-    TRY(look_up(timers, &round, error));
+    for (enum timer_index index = 0; index < INDEX_COUNT; index++) {
+        TRY(look_up(timers, index, &round, error));
+    }
     for (size_t i = 0; i < count; i++) {
         if (!groups_hold(share->groups, ops[i].timer.group)) {
-            TRY(share_of_group(timers->index, ops[i].timer.group, share, NULL, error));
+            TRY(share_of_group(timers->indexes[INDEX_WINDOWED], ops[i].timer.group, share, NULL,
+                               error));
         }
         ops[i].status = play(&ops[i], &round.change_of_op[i]->to, timers->lateness, share->horizon);
     }

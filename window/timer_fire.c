@@ -22,11 +22,8 @@ static sill_status remove_due(sill_timers *timers, const sill_row *rows, const s
 {
     struct timer_change changes[TIMER_ROUND_MAX];
     for (size_t i = 0; i < count; i++) {
-        changes[i] = (struct timer_change){
-            .address = rows[i].address,
-            .from = {.is_set = true, .clock = (uint8_t)due[i].clock, .time = due[i].time},
-        };
-        changes[i].address.time = timer_index_time(&due[i]);
+        timer_change_init(&changes[i], &due[i], rows[i].address.field);
+        changes[i].from = (struct alarm){true, (uint8_t)due[i].clock, due[i].time};
     }
     return timers_write(timers, changes, count, error);
 }
@@ -35,10 +32,12 @@ static sill_status remove_indexed_before(sill_timers *timers, int64_t horizon, s
 {
     sill_page *rows = &timers->rows;
     do {
-        TRY(sill_table_earliest(timers->index, horizon - 1, TIMER_ROUND_MAX, rows, error));
+        TRY(sill_table_earliest(timers->indexes[INDEX_WINDOWED], horizon - 1, TIMER_ROUND_MAX, rows,
+                                error));
         struct timer_change changes[TIMER_ROUND_MAX];
         for (size_t i = 0; i < rows->count; i++) {
-            changes[i] = (struct timer_change){.address = rows->rows[i].address};
+            changes[i] =
+                (struct timer_change){.index = INDEX_WINDOWED, .address = rows->rows[i].address};
             TRY(alarm_read(rows->rows[i].value, &changes[i].from, error));
         }
         TRY(timers_write(timers, changes, rows->count, error));
@@ -58,7 +57,7 @@ static sill_status expire(sill_timers *timers, int64_t watermark, sill_error *er
 {
     const int64_t horizon = horizon_at(watermark, timers->lateness);
     sill_table_info index = SILL_TABLE_INFO_INIT;
-    TRY(sill_table_get_info(timers->index, &index, error));
+    TRY(sill_table_get_info(timers->indexes[INDEX_WINDOWED], &index, error));
     if (horizon <= index.horizon) {
         return SILL_OK;
     }
@@ -67,7 +66,7 @@ static sill_status expire(sill_timers *timers, int64_t watermark, sill_error *er
     int64_t next;
     const sill_status found = timers_next(timers, SILL_CLOCK_PROCESSING, &next, error);
     TRY(found == SILL_OK ? remove_indexed_before(timers, horizon, error) : found);
-    return sill_table_purge(timers->index, horizon, error);
+    return sill_table_purge(timers->indexes[INDEX_WINDOWED], horizon, error);
 }
 
 sill_status timers_fire(sill_timers *timers, sill_clock clock, int64_t now, uint32_t timers_max,

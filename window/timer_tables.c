@@ -3,54 +3,45 @@
 #include "window/timers.h"
 
 enum {
-    ALARM_SIZE = 9
+    ALARM_SIZE_MAX = 1 + ORDERED_NUMBER_SIZE_MAX
 };
-#define SIGN_BIT ((uint64_t)1 << 63)
 
-sill_address timer_address(const sill_timer *timer, uint8_t *name)
+sill_bytes timer_write_name(const sill_timer *timer, uint8_t *to)
 {
-    store_be64(name, (uint64_t)timer->end ^ SIGN_BIT);
-    store_be64(name + 8, (uint64_t)timer->start ^ SIGN_BIT);
-    bytes_copy(name + TIMER_WINDOW_SIZE, timer->id);
-    return (sill_address){
-        .key = timer->key,
-        .field = {name, TIMER_WINDOW_SIZE + timer->id.size},
-        .time = timer_index_time(timer),
-        .group = timer->group,
-    };
+    uint8_t *id = ordered_number_write(ordered_number_write(to, timer->end), timer->start);
+    return (sill_bytes){to, (size_t)(bytes_copy(id, timer->id) - to)};
 }
 
 sill_status timer_at(const sill_address *address, sill_timer *timer, sill_error *error)
 {
-    if (address->field.size < TIMER_WINDOW_SIZE) {
-        return state_is_damaged("a timer", error);
-    }
-    const uint8_t *name = address->field.data;
+    struct reader name = reader_of(address->field);
+    const int64_t end = ordered_number_read(&name);
+    const int64_t start = ordered_number_read(&name);
     *timer = (sill_timer){
         .key = address->key,
-        .id = {name + TIMER_WINDOW_SIZE, address->field.size - TIMER_WINDOW_SIZE},
-        .start = (int64_t)(load_be64(name + 8) ^ SIGN_BIT),
-        .end = (int64_t)(load_be64(name) ^ SIGN_BIT),
+        .id = {name.at, name.left},
+        .start = start,
+        .end = end,
         .group = address->group,
     };
-    return SILL_OK;
+    return name.failed ? state_is_damaged("a timer", error) : SILL_OK;
 }
 
 sill_status alarm_read(sill_bytes value, struct alarm *alarm, sill_error *error)
 {
-    const uint8_t *bytes = value.data;
-    if (value.size != ALARM_SIZE || bytes[8] >= CLOCK_COUNT) {
-        return state_is_damaged("a timer", error);
-    }
-    *alarm = (struct alarm){.is_set = true, .clock = bytes[8], .time = (int64_t)load_le64(bytes)};
-    return SILL_OK;
+    struct reader reader = reader_of(value);
+    alarm->is_set = true;
+    alarm->clock = (uint8_t)read_fixed(&reader, 1);
+    alarm->time = ordered_number_read(&reader);
+    return reader.failed || reader.left > 0 || alarm->clock >= CLOCK_COUNT
+               ? state_is_damaged("a timer", error)
+               : SILL_OK;
 }
 
-static sill_bytes alarm_write(struct alarm alarm, uint8_t to[ALARM_SIZE])
+static sill_bytes alarm_write(const struct alarm *alarm, uint8_t to[ALARM_SIZE_MAX])
 {
-    store_le64(to, (uint64_t)alarm.time);
-    to[8] = alarm.clock;
-    return (sill_bytes){to, ALARM_SIZE};
+    to[0] = alarm->clock;
+    return (sill_bytes){to, (size_t)(ordered_number_write(to + 1, alarm->time) - to)};
 }
 
 static bool changes_nothing(const struct timer_change *change)
@@ -61,28 +52,21 @@ static bool changes_nothing(const struct timer_change *change)
            (!to.is_set || (from.clock == to.clock && from.time == to.time));
 }
 
-static sill_status write_index(sill_timers *timers, const struct timer_change *changes,
-                               size_t count, size_t *written, sill_error *error)
+static sill_status write_index(sill_timers *timers, enum timer_index index,
+                               const struct timer_change *changes, size_t count, sill_error *error)
 {
     sill_op ops[TIMER_ROUND_MAX];
-    uint8_t values[TIMER_ROUND_MAX][ALARM_SIZE];
-    *written = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!changes_nothing(&changes[i])) {
-            ops[(*written)++] = (sill_op){
-                .address = changes[i].address,
-                .value = alarm_write(changes[i].to, values[i]),
-                .kind = changes[i].to.is_set ? SILL_OP_PUT : SILL_OP_DELETE,
-            };
+    uint8_t values[TIMER_ROUND_MAX][ALARM_SIZE_MAX];
+    size_t used = 0;
+    for (const struct timer_change *change = changes; change < changes + count; change++) {
+        if (change->index == index && !changes_nothing(change)) {
+            timer_fill_op(&ops[used], change->to.is_set ? SILL_OP_PUT : SILL_OP_DELETE,
+                          &change->address);
+            ops[used].value = alarm_write(&change->to, values[used]);
+            used++;
         }
     }
-    return *written > 0 ? sill_table_apply(timers->index, ops, *written, NULL, error) : SILL_OK;
-}
-
-static sill_op queue_op(sill_op_kind kind, sill_address address, int64_t time)
-{
-    address.time = time;
-    return (sill_op){.address = address, .kind = (uint16_t)kind};
+    return used > 0 ? sill_table_apply(timers->indexes[index], ops, used, NULL, error) : SILL_OK;
 }
 
 static sill_status write_queue(sill_timers *timers, size_t clock,
@@ -95,10 +79,12 @@ static sill_status write_queue(sill_timers *timers, size_t clock,
             continue;
         }
         if (change->from.is_set && change->from.clock == clock) {
-            ops[used++] = queue_op(SILL_OP_DELETE, change->address, change->from.time);
+            timer_fill_op(&ops[used], SILL_OP_DELETE, &change->address);
+            ops[used++].address.time = change->from.time;
         }
         if (change->to.is_set && change->to.clock == clock) {
-            ops[used++] = queue_op(SILL_OP_PUT, change->address, change->to.time);
+            timer_fill_op(&ops[used], SILL_OP_PUT, &change->address);
+            ops[used++].address.time = change->to.time;
         }
     }
     return used > 0 ? sill_table_apply(timers->queues[clock], ops, used, NULL, error) : SILL_OK;
@@ -107,9 +93,10 @@ static sill_status write_queue(sill_timers *timers, size_t clock,
 sill_status timers_write(sill_timers *timers, const struct timer_change *changes, size_t count,
                          sill_error *error)
 {
-    size_t written;
-    TRY(write_index(timers, changes, count, &written, error));
-    for (size_t clock = 0; written > 0 && clock < CLOCK_COUNT; clock++) {
+    for (enum timer_index index = 0; index < INDEX_COUNT; index++) {
+        TRY(write_index(timers, index, changes, count, error));
+    }
+    for (size_t clock = 0; clock < CLOCK_COUNT; clock++) {
         TRY(write_queue(timers, clock, changes, count, error));
     }
     return SILL_OK;

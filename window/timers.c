@@ -25,8 +25,9 @@ static sill_status set_up(sill_timers *timers, sill_store *store, const char *na
     TRY(claim_name(store, name, description, &timers->owned, error));
 
     sill_table_options table = SILL_TABLE_OPTIONS_INIT;
+    TRY(open_part(store, name, "nowindow", &table, &timers->indexes[INDEX_WINDOWLESS], error));
     table.flags = SILL_TABLE_TIME_MAJOR;
-    TRY(open_part(store, name, "index", &table, &timers->index, error));
+    TRY(open_part(store, name, "index", &table, &timers->indexes[INDEX_WINDOWED], error));
     TRY(open_part(store, name, "event", &table, &timers->queues[SILL_CLOCK_EVENT], error));
     return open_part(store, name, "clock", &table, &timers->queues[SILL_CLOCK_PROCESSING], error);
 }

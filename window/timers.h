@@ -1,14 +1,15 @@
-/* Timers in three tables. Each timer has an entry in the index, which finds it by name, and one in
+/* Timers in four tables. Each timer has an entry in an index, which finds it by name, and one in
  * the queue of its clock, which finds it by time. Between calls the two always agree.
  *
  *     table        time              field   value
- *     index        window end - 1    name    i64 time (little-endian), u8 clock
+ *     index        window end - 1    name    u8 clock, time
+ *     nowindow     0                 name    u8 clock, time
  *     event        when it is due    name    empty
  *     clock        when it is due    name    empty
  *
- * The name is the window's end and start, each big-endian with its sign flipped so that it sorts,
- * and then the id. A timer without a window is indexed at INT64_MAX. The index's purge horizon is
- * the only record of which windows have expired, so a restore leaves nothing to reload.
+ * The name is the window's end and start, and then the id. Those two and the time in a value are
+ * numbers of window/ordered_number.h. The purge horizon of `index` is the only record of which
+ * windows have expired, so a restore leaves nothing to reload.
  *
  * The tables are untimed: times may be spread over any range, and buckets cannot spill. */
 #ifndef WINDOW_TIMERS_H
@@ -18,18 +19,25 @@
 
 #include "base/bytes.h"
 #include "sill/timers.h"
+#include "window/ordered_number.h"
 
 enum {
     CLOCK_COUNT = 2,
-    TIMER_WINDOW_SIZE = 16,
+    TIMER_WINDOW_SIZE_MAX = 2 * ORDERED_NUMBER_SIZE_MAX,
     TIMER_ROUND_MAX = 64, /* The timers that go to the store together. */
+};
+
+enum timer_index {
+    INDEX_WINDOWED,
+    INDEX_WINDOWLESS,
+    INDEX_COUNT
 };
 
 struct sill_timers {
     pthread_mutex_t lock;
     int64_t lateness;
     sill_groups owned;
-    sill_table *index;
+    sill_table *indexes[INDEX_COUNT];
     sill_table *queues[CLOCK_COUNT];
     sill_buffer names;
     sill_buffer results;
@@ -45,20 +53,42 @@ struct alarm {
 
 /* A timer that goes from one alarm to another. */
 struct timer_change {
-    sill_address address; /* In the index. */
+    enum timer_index index;
+    sill_address address; /* In that index. */
     struct alarm from;
     struct alarm to;
 };
 
-static inline int64_t timer_index_time(const sill_timer *timer)
+static inline bool timer_has_window(const sill_timer *timer)
 {
-    return timer->start < timer->end ? timer->end - 1 : INT64_MAX;
+    return timer->start < timer->end;
+}
+
+/* Starts a change, from and to nothing, of the timer that has this name. */
+static inline void timer_change_init(struct timer_change *change, const sill_timer *timer,
+                                     sill_bytes name)
+{
+    const bool has_window = timer_has_window(timer);
+    *change = (struct timer_change){.index = has_window ? INDEX_WINDOWED : INDEX_WINDOWLESS,
+                                    .address = {.key = timer->key,
+                                                .field = name,
+                                                .time = has_window ? timer->end - 1 : 0,
+                                                .group = timer->group}};
+}
+
+/* Field by field: an op that is built and then copied stalls on its own stores. */
+static inline void timer_fill_op(sill_op *op, sill_op_kind kind, const sill_address *address)
+{
+    op->address = *address;
+    op->value = (sill_bytes){NULL, 0};
+    op->kind = (uint16_t)kind;
+    op->flags = 0;
 }
 
 /* timer_tables.c */
 
-/* Writes the timer's name at `name`, and gives the address in the index that points to it. */
-sill_address timer_address(const sill_timer *timer, uint8_t *name);
+/* `to` has room for TIMER_WINDOW_SIZE_MAX bytes and the id. */
+sill_bytes timer_write_name(const sill_timer *timer, uint8_t *to);
 /* The timer at an address of any of the tables, without its clock and time. */
 sill_status timer_at(const sill_address *address, sill_timer *timer, sill_error *error);
 sill_status alarm_read(sill_bytes value, struct alarm *alarm, sill_error *error);

@@ -109,6 +109,52 @@ START_TEST(every_time_is_allowed)
 }
 END_TEST
 
+/* Either side of each bound where a stored number takes another byte, in rising order. */
+static int64_t number_by_a_bound(size_t index)
+{
+    static const int64_t upper[] = {0,
+                                    1,
+                                    0xFF,
+                                    0x100,
+                                    0xFFFF,
+                                    0x10000,
+                                    0xFFFFFFFF,
+                                    0x100000000,
+                                    0xFFFFFFFFFFFFFF,
+                                    0x100000000000000,
+                                    INT64_MAX};
+    const size_t half = COUNT_OF(upper);
+    return index < half ? -1 - upper[half - 1 - index] : upper[index - half];
+}
+
+START_TEST(windows_of_every_size_fire_in_order)
+{
+    const size_t numbers = 22;
+    for (size_t end = numbers; end-- > 0;) {
+        for (size_t start = 0; start <= end; start++) {
+            sill_timer_op ops[2] = {{.timer = {.start = number_by_a_bound(start),
+                                               .end = number_by_a_bound(end),
+                                               .time = number_by_a_bound(start),
+                                               .clock = SILL_CLOCK_PROCESSING}}};
+            OK(sill_timers_apply(host.timers, ops, 1, &test_error));
+            ops[1] = ops[0];
+            ops[0].kind = SILL_TIMER_GET;
+            ops[0].timer.time = ops[1].timer.time = 7;
+            OK(sill_timers_apply(host.timers, ops, 2, &test_error));
+            ck_assert_int_eq(ops[0].timer.time, number_by_a_bound(start));
+        }
+    }
+    ck_assert_uint_eq(host_fire(&host, SILL_CLOCK_PROCESSING, 7, 0), numbers * (numbers + 1) / 2);
+    const sill_timer *fired = host.page.timers;
+    for (size_t end = 0; end < numbers; end++) {
+        for (size_t start = 0; start <= end; start++, fired++) {
+            ck_assert_int_eq(fired->end, number_by_a_bound(end));
+            ck_assert_int_eq(fired->start, number_by_a_bound(start));
+        }
+    }
+}
+END_TEST
+
 START_TEST(one_wrong_op_refuses_the_batch)
 {
     const struct {
@@ -201,6 +247,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, timers_of_an_expired_window_do_not_fire);
     tcase_add_test(tests, a_timer_that_sets_itself_again_runs_until_its_window_expires);
     tcase_add_test(tests, every_time_is_allowed);
+    tcase_add_test(tests, windows_of_every_size_fire_in_order);
     tcase_add_test(tests, one_wrong_op_refuses_the_batch);
     tcase_add_test(tests, other_settings_are_refused);
     tcase_add_test(tests, entries_that_are_no_timers_are_reported);
