@@ -49,10 +49,10 @@ sill_status audit_file(struct audit *audit, struct run_file *file, sill_error *e
     }
     sill_error cause;
     uint64_t offset = 0;
-    const bool sound =
-        file->checked || /* The first position that is asked for has the file hashed. */
-        (run_file_check_size(file, &cause) == SILL_OK &&
-         run_file_locate(file, PACK_DIRECTORY_POSITION, 0, &offset, &cause) == SILL_OK);
+    const bool sound = file->checked || (run_file_check_size(file, &cause) == SILL_OK &&
+                                         run_file_check_hash(file, &cause) == SILL_OK &&
+                                         run_file_locate(file, PACK_DIRECTORY_POSITION, 0, &offset,
+                                                         &cause) == SILL_OK);
     return sound ? SILL_OK : blame(audit, audited, &cause, error);
 }
 
@@ -73,11 +73,11 @@ static sill_status check_blocks(struct audit *audit, struct run_file *file,
     TRY(run_file_read(file, segment->file_offset, segment->blocks_size, audit->blocks.data, error));
     struct reader rest = reader_of((sill_bytes){audit->blocks.data, segment->blocks_size});
     do {
-        const uint64_t position = segment->position + (segment->blocks_size - rest.left);
+        const uint64_t stamp = segment->stamp + (segment->blocks_size - rest.left);
         const size_t size = rest.left >= BLOCK_HEADER_SIZE ? block_size(rest.at) : 0;
         audit->records.size = 0;
         const sill_status status =
-            block_read(read_bytes(&rest, size), position, &audit->records, error);
+            block_read(read_bytes(&rest, size), stamp, &audit->records, error);
         if (status == SILL_CORRUPT) {
             return run_file_damaged(file, "a block's checksum is wrong", error);
         }

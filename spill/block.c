@@ -33,12 +33,12 @@ static size_t compress(void *compressor, sill_bytes from, uint8_t *to, int room)
                                               room, ACCELERATION);
 }
 
-static uint64_t block_checksum(const uint8_t *block, size_t size, uint64_t position)
+static uint64_t block_checksum(const uint8_t *block, size_t size, uint64_t stamp)
 {
-    return checksum(block + 8, size - 8) ^ position;
+    return checksum(block + 8, size - 8) ^ stamp;
 }
 
-sill_status block_write(struct buffer *out, sill_bytes records, uint64_t position, void *compressor,
+sill_status block_write(struct buffer *out, sill_bytes records, uint64_t stamp, void *compressor,
                         sill_error *error)
 {
     /* With room for the worst case, LZ4 takes its path without bounds checks. */
@@ -53,17 +53,16 @@ sill_status block_write(struct buffer *out, sill_bytes records, uint64_t positio
     }
     store_le32(block + 8, (uint32_t)size);
     store_le32(block + 12, (uint32_t)records.size);
-    store_le64(block, block_checksum(block, BLOCK_HEADER_SIZE + size, position));
+    store_le64(block, block_checksum(block, BLOCK_HEADER_SIZE + size, stamp));
     out->size += BLOCK_HEADER_SIZE + size;
     return SILL_OK;
 }
 
-sill_status block_read(sill_bytes block, uint64_t position, struct buffer *records,
-                       sill_error *error)
+sill_status block_read(sill_bytes block, uint64_t stamp, struct buffer *records, sill_error *error)
 {
     const uint8_t *header = block.data;
     if (block.size <= BLOCK_HEADER_SIZE || block_size(header) != block.size ||
-        load_le64(header) != block_checksum(header, block.size, position)) {
+        load_le64(header) != block_checksum(header, block.size, stamp)) {
         return SILL_CORRUPT;
     }
     const sill_bytes body = {header + BLOCK_HEADER_SIZE, block.size - BLOCK_HEADER_SIZE};

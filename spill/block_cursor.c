@@ -140,7 +140,7 @@ static sill_status load(struct block_cursor *cursor, struct block_place place, b
     cursor->end = place.offset + (uint32_t)block.size;
     cursor->records.size = 0;
     const sill_status status =
-        block_read(block, segment->position + place.offset, &cursor->records, error);
+        block_read(block, segment->stamp + place.offset, &cursor->records, error);
     if (status == SILL_CORRUPT) {
         return run_file_damaged(block_cursor_file(cursor), "a block's checksum is wrong", error);
     }
@@ -222,7 +222,7 @@ static void submit_stretch(struct block_cursor *cursor, const struct segment_tab
         capacity * (cursor->end - cursor->place.offset) / cursor->records.size;
     stretch->file = block_cursor_file(cursor);
     stretch->file_offset = segment->file_offset + next.offset;
-    stretch->position = segment->position + next.offset;
+    stretch->stamp = segment->stamp + next.offset;
     stretch->size = size_min(size_min(likely_size + likely_size / 16, STRETCH_SIZE_MAX),
                              segment->blocks_size - next.offset);
     stretch_submit(cursor->budget->stretches, stretch);

@@ -35,7 +35,7 @@ struct run_file {
     size_t references; /* Under the set's mutex. */
     struct run_file *next_dead;
     pthread_mutex_t mutex; /* For checking and syncing it. */
-    atomic_bool checked;   /* Its hash is right, and `packs` is loaded. */
+    atomic_bool checked;   /* Its skeleton is right, and `packs` is loaded. */
     atomic_bool sync_failed;
     bool durable;
     struct pack_list packs;

@@ -7,10 +7,6 @@
 
 #include "base/file.h"
 
-enum {
-    PAGE_HEADER_SIZE = 16
-}; /* It starts with the page's number. */
-
 #define LMDB_MAGIC 0xBEEFC0DEU /* It follows the header of the first page. */
 
 /* Address space only. It holds a full file and then the largest value, so it never has to grow. */

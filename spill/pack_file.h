@@ -18,6 +18,10 @@ enum {
     PACK_FILE_FORMAT = 0x0009
 };
 
+enum {
+    PAGE_HEADER_SIZE = 16 /* It lies before each pack, and starts with the page's number. */
+};
+
 struct pack {
     uint64_t position;
     uint32_t file_offset;
@@ -50,7 +54,7 @@ sill_status pack_writer_list(struct pack_writer *writer, struct heap *heap, stru
 /* Syncs nothing. Allowed on a writer that is all zeros, or that failed to open. */
 void pack_writer_close(struct pack_writer *writer);
 
-/* LMDB trusts every byte that it parses: check the file's hash first. */
+/* LMDB trusts every byte that it parses: check the file's skeleton first. */
 sill_status pack_file_list(const char *path, struct heap *heap, struct pack_list *list,
                            sill_error *error);
 

@@ -160,6 +160,7 @@ static sill_status fill_table(struct segment_table *table, const struct run *run
         const uint64_t size =
             (uint64_t)segment->blocks_size + segment->index_size + segment->filter_size;
         TRY(run_file_locate(file, segment->position, size, &segment->file_offset, error));
+        segment->stamp = run_file_stamp(file, segment->position);
     }
     abbreviate(table, run->format.order);
     return SILL_OK;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "spill/skeleton.h"
 
 #define HASH_CHUNK_SIZE (128 * KIB)
 
@@ -52,27 +53,57 @@ sill_status run_file_read(struct run_file *file, uint64_t offset, size_t size, v
     return failure == 0 ? SILL_OK : file_failure(file, failure, "read", error);
 }
 
-static sill_status hash_file(struct run_file *file, uint64_t size, uint64_t *hash,
-                             sill_error *error)
+static sill_status hash_extent(struct run_file *file, struct extent extent, XXH3_state_t *state,
+                               sill_error *error)
 {
-    const size_t chunk_size = size_min(size, HASH_CHUNK_SIZE);
+    if (extent.size == 0) {
+        return SILL_OK;
+    }
+    const size_t chunk_size = size_min(extent.size, HASH_CHUNK_SIZE);
     uint8_t *chunk = heap_alloc(file->set->work_heap, chunk_size);
     if (chunk == NULL) {
         return error_no_memory(error);
     }
-    XXH3_state_t state;
-    checksum_start(&state);
     sill_status status = SILL_OK;
-    for (uint64_t offset = 0; offset < size && status == SILL_OK; offset += chunk_size) {
-        const size_t part = size_min(size - offset, chunk_size);
-        status = run_file_read(file, offset, part, chunk, error);
+    for (uint64_t done = 0; done < extent.size && status == SILL_OK; done += chunk_size) {
+        const size_t part = size_min(extent.size - done, chunk_size);
+        status = run_file_read(file, extent.offset + done, part, chunk, error);
         if (status == SILL_OK) {
-            checksum_add(&state, chunk, part);
+            checksum_add(state, chunk, part);
         }
     }
-    *hash = checksum_end(&state);
     heap_free(file->set->work_heap, chunk, chunk_size);
     return status;
+}
+
+static sill_status hash_file(struct run_file *file, uint64_t size, uint64_t *hash,
+                             sill_error *error)
+{
+    XXH3_state_t state;
+    checksum_start(&state);
+    TRY(hash_extent(file, (struct extent){0, size}, &state, error));
+    *hash = checksum_end(&state);
+    return SILL_OK;
+}
+
+/* With the file's name, so that no other file passes for it. */
+static sill_status hash_skeleton(struct run_file *file, const uint8_t *trailer, uint64_t body_size,
+                                 uint64_t *hash, sill_error *error)
+{
+    const uint64_t name[] = {file->identity.origin, file->identity.number};
+    XXH3_state_t state;
+    checksum_start(&state);
+    checksum_add(&state, name, sizeof name);
+    for (size_t i = 0; i < SKELETON_EXTENTS; i++) {
+        const struct extent extent = skeleton_extent(trailer, i);
+        if (extent.offset + extent.size > body_size) {
+            return run_file_damaged(file, "the file's trailer is malformed", error);
+        }
+        TRY(hash_extent(file, extent, &state, error));
+    }
+    checksum_add(&state, trailer, SKELETON_HASH_OFFSET);
+    *hash = checksum_end(&state);
+    return SILL_OK;
 }
 
 sill_status run_file_create(struct run_file *file, sill_error *error)
@@ -93,17 +124,32 @@ void run_file_start_writeback(struct run_file *file)
     }
 }
 
-sill_status run_file_seal(struct run_file *file, sill_error *error)
+/* Adds the trailer, and gives the file's length. */
+static sill_status write_trailer(struct run_file *file, uint64_t *size, sill_error *error)
 {
     const int descriptor = file->cached.descriptor; /* Pinned since it was created. */
-    struct stat info;
-    if (fstat(descriptor, &info) != 0) {
-        return file_failure(file, errno, "read", error);
+    const off_t body_size = lseek(descriptor, 0, SEEK_END);
+    if (body_size < 0) {
+        return file_failure(file, errno, "write", error);
     }
+    uint8_t trailer[SKELETON_TRAILER_SIZE];
+    skeleton_outline(&file->packs, (uint64_t)body_size, trailer);
+    uint64_t hash = 0;
+    TRY(hash_skeleton(file, trailer, (uint64_t)body_size, &hash, error));
+    store_le64(trailer + SKELETON_HASH_OFFSET, hash);
+    const int failure = file_write(descriptor, (sill_bytes){trailer, sizeof trailer});
+    *size = (uint64_t)body_size + sizeof trailer;
+    return failure == 0 ? SILL_OK : file_failure(file, failure, "write", error);
+}
+
+sill_status run_file_seal(struct run_file *file, sill_error *error)
+{
+    uint64_t size = 0;
+    TRY(write_trailer(file, &size, error));
     run_file_start_writeback(file);
     uint64_t hash = 0;
-    TRY(hash_file(file, (uint64_t)info.st_size, &hash, error));
-    file_set_seal(file, (uint64_t)info.st_size, hash);
+    TRY(hash_file(file, size, &hash, error));
+    file_set_seal(file, size, hash);
     file->checked = true;
     return SILL_OK;
 }
@@ -140,9 +186,21 @@ sill_status run_file_check_hash(struct run_file *file, sill_error *error)
                                        : run_file_damaged(file, "the file's hash is wrong", error);
 }
 
+static sill_status check_skeleton(struct run_file *file, sill_error *error)
+{
+    uint8_t trailer[SKELETON_TRAILER_SIZE];
+    const uint64_t body_size = file->identity.size - size_min(file->identity.size, sizeof trailer);
+    TRY(run_file_read(file, body_size, sizeof trailer, trailer, error));
+    uint64_t hash = 0;
+    TRY(hash_skeleton(file, trailer, body_size, &hash, error));
+    return hash == load_le64(trailer + SKELETON_HASH_OFFSET)
+               ? SILL_OK
+               : run_file_damaged(file, "the hash of the file's skeleton is wrong", error);
+}
+
 static sill_status load_packs(struct run_file *file, sill_error *error)
 {
-    TRY(run_file_check_hash(file, error));
+    TRY(check_skeleton(file, error));
     struct path path;
     TRY(pack_file_list(run_file_path(file, &path), file->set->heap, &file->packs, error));
     file->checked = true;

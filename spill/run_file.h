@@ -1,6 +1,7 @@
 /* The bytes of one run file: making, checking, reading and syncing them. Any thread may call these.
  *
- * Nothing parses a file before its length and hash have been found right. */
+ * Nothing parses a file before its length and its skeleton (spill/skeleton.h) have been found
+ * right. */
 #ifndef SPILL_RUN_FILE_H
 #define SPILL_RUN_FILE_H
 
@@ -10,7 +11,7 @@
 sill_status run_file_create(struct run_file *file, sill_error *error);
 /* In a store that takes checkpoints, lets the disk work while the rest is being written. */
 void run_file_start_writeback(struct run_file *file);
-/* Takes the length and hash of the finished file, whose `packs` the writer has filled. */
+/* Ends a file whose `packs` the writer has filled, and takes its length and hash. */
 sill_status run_file_seal(struct run_file *file, sill_error *error);
 void run_file_end_writing(struct run_file *file);
 
@@ -18,7 +19,14 @@ sill_status run_file_check_size(const struct run_file *file, sill_error *error);
 /* Reads the whole file. */
 sill_status run_file_check_hash(struct run_file *file, sill_error *error);
 
-/* Finds bytes of the file's stream, and checks the file if this is its first use. */
+/* What goes into the checksum of the block at `position`, so that none passes in another place or
+ * another file. */
+static inline uint64_t run_file_stamp(const struct run_file *file, uint64_t position)
+{
+    return file->identity.origin + (file->identity.number << 32) + position;
+}
+
+/* Finds bytes of the file's stream, and checks the skeleton if this is its first use. */
 sill_status run_file_locate(struct run_file *file, uint64_t position, uint64_t size,
                             uint64_t *offset, sill_error *error);
 sill_status run_file_read(struct run_file *file, uint64_t offset, size_t size, void *to,

@@ -159,8 +159,8 @@ static sill_status seal_file(struct run_writer *writer, sill_error *error)
 
 static sill_status end_block(struct run_writer *writer, sill_error *error)
 {
-    TRY(block_write(&writer->pack, buffer_bytes(&writer->block), position(writer),
-                    writer->compressor, error));
+    TRY(block_write(&writer->pack, buffer_bytes(&writer->block),
+                    run_file_stamp(writer->file, position(writer)), writer->compressor, error));
     writer->block.size = 0;
     return SILL_OK;
 }

@@ -33,6 +33,7 @@ struct segment {
     sill_address first;
     uint64_t first_item;
     uint64_t position;
+    uint64_t stamp; /* Of its first block. The others' follow by their offsets. */
     uint64_t file_offset;
     uint64_t checksum;
     uint32_t block_count;

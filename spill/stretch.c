@@ -38,7 +38,7 @@ static void decode(struct stretch *stretch)
         const sill_bytes block = {bytes + stretch->size, block_size(bytes + stretch->size)};
         if (block.size > size - stretch->size ||
             block_records_size(block.data) > records->capacity - records->size ||
-            block_read(block, stretch->position + stretch->size, records, NULL) != SILL_OK) {
+            block_read(block, stretch->stamp + stretch->size, records, NULL) != SILL_OK) {
             return;
         }
         stretch->size += block.size;

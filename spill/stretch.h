@@ -31,7 +31,7 @@ struct stretch {
 
     struct run_file *file;
     uint64_t file_offset;
-    uint64_t position;
+    uint64_t stamp;
     size_t size;           /* How much to read; afterwards, how much of it was decoded. */
     struct buffer records; /* Of all its blocks. Its capacity is the limit. */
 };

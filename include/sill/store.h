@@ -96,7 +96,7 @@ typedef struct sill_share {
 #define SILL_STORE_MUST_EXIST 0x2U
 /* Open at `checkpoint_id`, as sill_store_restore() would, not at the current checkpoint. */
 #define SILL_STORE_AT_CHECKPOINT 0x4U
-/* Check every file's hash on opening and restoring, not just before the file's first use. */
+/* Check every file's hash on opening and restoring, not just each piece as it is read. */
 #define SILL_STORE_VERIFY 0x8U
 /* After a restore, keep the later checkpoints when the next one finishes. Ids may then repeat. */
 #define SILL_STORE_KEEP_FORKS 0x10U

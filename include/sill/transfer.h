@@ -89,7 +89,7 @@ typedef struct sill_source {
 #define SILL_IMPORT_COPY 0x1U
 /* Let groups that no source has start empty. Without it they are taken for a forgotten source. */
 #define SILL_IMPORT_ALLOW_GAPS 0x2U
-/* Check the hashes of linked files now, not just before their first use. */
+/* Check the hashes of linked files now, not just each piece as it is read. */
 #define SILL_IMPORT_VERIFY 0x4U
 
 typedef struct sill_import_options {

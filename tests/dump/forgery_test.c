@@ -38,11 +38,15 @@ START_TEST(a_list_that_lacks_its_first_item_is_damage)
     struct listing manifests = list_files(fixture.directory, ".manifest");
     sill_buffer file = read_file(fixture.directory, runs.files[0].name);
     const uint64_t hash = hash_of(bytes_of(file), 0);
-    /* The one block is stored as it is, at position 0: a header, flags, and the sized key. */
+    /* The one block is stored as it is: a header, flags, and the sized key. */
     uint8_t *key = memmem(file.data, file.size, address.key.data, address.key.size);
     uint8_t *block = key - 18;
+    const sill_bytes covered = {block + 8, 8U + block[8]};
+    uint64_t block_hash = 0;
+    memcpy(&block_hash, block, sizeof block_hash);
+    const uint64_t stamp = block_hash ^ hash_of(covered, 0);
     key[address.key.size] = 1;
-    memcpy(block, &(uint64_t){hash_of((sill_bytes){block + 8, 8U + block[8]}, 0)}, 8);
+    memcpy(block, &(uint64_t){hash_of(covered, 0) ^ stamp}, sizeof block_hash);
     write_file(fixture.directory, runs.files[0].name, bytes_of(file));
     forge(fixture.directory, manifests.files[0].name, &hash,
           &(uint64_t){hash_of(bytes_of(file), 0)});

@@ -105,11 +105,22 @@ def read_packs(path):
     return packs
 
 
+def check_skeleton(data, origin, number):
+    trailer = Reader(data[-256:])
+    extents = [(trailer.u(32), trailer.u(32)) for _ in range(31)]
+    skeleton = b"".join(data[offset : offset + size] for offset, size in extents)
+    name = origin.to_bytes(8, "little") + number.to_bytes(8, "little")
+    assert trailer.u(64) == hash_of(name + skeleton + data[-256:-8])
+
+
 class RunFile:
     def __init__(self, directory, manifest):
-        path = directory / f"{manifest.u(64):016x}-{manifest.n():06x}.run"
+        origin, number = manifest.u(64), manifest.n()
+        path = directory / f"{origin:016x}-{number:06x}.run"
         data = path.read_bytes()
         assert (len(data), hash_of(data)) == (manifest.n(), manifest.u(64))
+        check_skeleton(data, origin, number)
+        self.first_stamp = origin + (number << 32)
         self.packs = read_packs(path)
         self.positions = sorted(self.packs)
 
@@ -135,10 +146,10 @@ def fence_of(record):
     return record._replace(resets=0, items=[])
 
 
-def read_block(blocks, position, run_format):
+def read_block(blocks, stamp, run_format):
     stored_hash, sizes = blocks.u(64), blocks.take(8)
     data, size = blocks.take(Reader(sizes).u(32)), Reader(sizes[4:]).u(32)
-    assert stored_hash == hash_of(sizes + data) ^ position
+    assert stored_hash == hash_of(sizes + data) ^ stamp % WORD
     if size != len(data):
         room = ctypes.create_string_buffer(size)
         assert lz4.LZ4_decompress_safe(data, room, len(data), size) == size
@@ -176,7 +187,7 @@ def read_segment(file, table, run_format):
     offsets = [(index.u(32), index.u(32)) for _ in range(count)]
     for abbreviation, offset in zip(abbreviations, offsets):
         assert offset == (blocks.at, index.at - 12 * count)
-        block = read_block(blocks, position + blocks.at, run_format)
+        block = read_block(blocks, file.first_stamp + position + blocks.at, run_format)
         assert read_record(index, run_format) == fence_of(block[0])
         assert abbreviation == abbreviate(block[0], shared, run_format)
         records += block

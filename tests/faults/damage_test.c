@@ -234,7 +234,7 @@ static void flip_in_place(const char *directory, const struct listed_file *file,
     (void)close(descriptor);
 }
 
-/* The file's hash has been checked by then, so only the checksums inside it can tell. */
+/* The file's skeleton has been checked by then, so only the checksums inside it can tell. */
 START_TEST(damage_under_an_open_store_is_noticed_too)
 {
     const char *root = test_directory();

@@ -1,11 +1,12 @@
 /* The input is all that Sill wrote of one of the sample's run files, which its mode picks: the
  * directory, and then the pack with its blocks, indexes, filters and segment tables. LMDB's own
- * pages stay as they are, and the manifest always has the file's hash. */
+ * pages stay as they are, and the trailer and the manifest always have the right hashes. */
 #include "base/hash.h"
 #include "fuzz.h"
 #include "spill/block.h"
-#include "spill/pack_file.h"
+#include "spill/run_file.h"
 #include "spill/segment.h"
+#include "spill/skeleton.h"
 
 enum {
     DIRECTORY_HEADER_SIZE = 16,
@@ -14,6 +15,7 @@ enum {
 };
 
 struct image {
+    struct run_file named;
     sill_buffer file;
     uint8_t *directory;
     size_t directory_size;
@@ -30,6 +32,7 @@ static struct image read_image(const sill_file_info *info)
     OK(pack_file_list(path_join(&path, sample.folder.text, info->name), &heap, &list, &fuzz_error));
     REQUIRE(list.count == 2);
     struct image image = {.file = read_file(sample.folder.text, info->name)};
+    REQUIRE(file_name_parse(info->name, &image.named.identity));
     image.pack = (uint8_t *)image.file.data + list.packs[0].file_offset;
     image.pack_size = list.packs[0].size;
     image.directory = (uint8_t *)image.file.data + list.packs[1].file_offset;
@@ -68,7 +71,8 @@ static void repair_blocks(const struct image *image, const struct segment *segme
            pack_holds(image, position, BLOCK_HEADER_SIZE) &&
            pack_holds(image, position, block_size(image->pack + position))) {
         uint8_t *block = image->pack + position;
-        store_le64(block, checksum(block + 8, block_size(block) - 8) ^ position);
+        store_le64(block, checksum(block + 8, block_size(block) - 8) ^
+                              run_file_stamp(&image->named, position));
         position += block_size(block);
     }
 }
@@ -104,6 +108,22 @@ static void repair_parts(const struct image *image)
     }
 }
 
+static void repair_trailer(const struct image *image)
+{
+    uint8_t *bytes = image->file.data;
+    uint8_t *trailer = bytes + image->file.size - SKELETON_TRAILER_SIZE;
+    const uint64_t name[] = {image->named.identity.origin, image->named.identity.number};
+    sill_buffer covered = {0};
+    append(&covered, (sill_bytes){name, sizeof name});
+    for (size_t i = 0; i < SKELETON_EXTENTS; i++) {
+        const struct extent extent = skeleton_extent(trailer, i);
+        append(&covered, (sill_bytes){bytes + extent.offset, extent.size});
+    }
+    append(&covered, (sill_bytes){trailer, SKELETON_HASH_OFFSET});
+    store_le64(trailer + SKELETON_HASH_OFFSET, checksum(covered.data, covered.size));
+    sill_buffer_free(&covered);
+}
+
 void fuzz_one(sill_pool *pool, uint8_t mode, sill_bytes input)
 {
     const sill_file_info *info = &sample.files[mode % sample.file_count];
@@ -114,6 +134,7 @@ void fuzz_one(sill_pool *pool, uint8_t mode, sill_bytes input)
     if (mode_repairs(mode)) {
         repair_parts(&image);
     }
+    repair_trailer(&image);
 
     sill_buffer manifest = {0};
     append(&manifest, bytes_of(sample.manifest));
