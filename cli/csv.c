@@ -155,6 +155,8 @@ enum outcome csv_fill(struct csv *csv, bool *grew)
         buffer->size -= csv->parsed;
         memmove(buffer->data, buffer->data + csv->parsed, buffer->size);
         csv->parsed = 0;
+        /* What a huge record took goes back, to leave room under the memory limit. */
+        text_shrink(buffer, 4 * READ_SIZE);
     }
     /* An unfinished record is scanned again from its start. Letting a long one grow by half before
      * each new try keeps the total linear. */

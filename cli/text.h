@@ -70,6 +70,8 @@ static inline struct slice slice_trim(struct slice slice)
 struct slice slice_split(struct slice *rest, char separator);
 
 void text_grow(struct text *text, size_t extra);
+/* If it has room for far more than `spare` further bytes, gives that memory back. */
+void text_shrink(struct text *text, size_t spare);
 void text_free(struct text *text);
 
 /* Makes room for `extra` bytes and returns where they go. The caller then adds to `size`. */
