@@ -87,6 +87,9 @@ def race(sill: str) -> None:
         theirs[-1].seconds = float(seconds)
         if not filecmp.cmp("sill.csv", "duckdb.csv", shallow=False):
             sys.exit("the answers differ")
+        # Replacing a file that is still being written back would time the disk.
+        os.remove("sill.csv")
+        os.remove("duckdb.csv")
     ratio = report(f"DuckDB {version}", theirs) / report("sill run", ours)
     print(f"DuckDB / sill {ratio:.2f}x, by the medians of {RUNS} runs; the answers are the same")
 
