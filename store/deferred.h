@@ -12,4 +12,10 @@
  * index where they begin is returned. */
 size_t deferred_sift(struct hot *hot, size_t start, int64_t time_last);
 
+/* From the next sift on, the table defers nothing. */
+static inline void deferred_give_up(struct hot *hot)
+{
+    hot->deferred = (struct deferred){.time_near = INT64_MAX};
+}
+
 #endif

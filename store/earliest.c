@@ -8,9 +8,14 @@
  * or covers all that is due. Only a second has it sort more of what it has deferred. */
 #include <stdlib.h>
 
+#include "store/deferred.h"
 #include "store/floor.h"
 #include "store/page.h"
 #include "store/sort.h"
+
+enum {
+    DEFERRED_PER_GROUP_MIN = 64
+};
 
 struct pick {
     int64_t time;
@@ -68,9 +73,14 @@ static sill_status take(struct choosing *choosing, struct pick pick, sill_error 
     return SILL_OK;
 }
 
+static struct hot *active_table(const struct choosing *choosing)
+{
+    return choosing->table->contents.buckets[choosing->bucket]->active;
+}
+
 static sill_status sort_active(struct choosing *choosing, sill_error *error)
 {
-    struct hot *active = choosing->table->contents.buckets[choosing->bucket]->active;
+    struct hot *active = active_table(choosing);
     if (active != NULL) {
         store_reader_end_pause(&choosing->table->store->reader);
         TRY(hot_sort_spans(active, choosing->time_to_sort, error));
@@ -208,6 +218,12 @@ static sill_status copy_bucket(struct choosing *choosing, struct page_writer *wr
     TRY(try_bucket(choosing, INT64_MIN, writer, error));
     if (page_is_full(writer) || choosing->time_searched >= choosing->time_last) {
         return SILL_OK;
+    }
+    /* No floor passes a deferred entry, so reaching one may cost a walk in every group. */
+    struct hot *active = active_table(choosing);
+    const size_t group_count = choosing->groups.end - choosing->groups.first;
+    if (active != NULL && active->deferred.count < DEFERRED_PER_GROUP_MIN * group_count) {
+        deferred_give_up(active);
     }
     writer->page->count = first_row;
     return try_bucket(choosing, choosing->time_last, writer, error);
