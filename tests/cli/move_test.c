@@ -31,14 +31,15 @@ static const char *find(const char *pattern, size_t index)
     return path;
 }
 
+/* In the first page, which every use of a run file checks. Further on there is padding. */
 static void flip_a_byte(const char *path)
 {
     const int fd = open(path, O_RDWR | O_CLOEXEC);
-    const off_t middle = (off_t)file_size(path) / 2;
+    const off_t offset = 100;
     unsigned char byte = 0;
-    ck_assert_int_eq(pread(fd, &byte, 1, middle), 1);
+    ck_assert_int_eq(pread(fd, &byte, 1, offset), 1);
     byte ^= 1;
-    ck_assert_int_eq(pwrite(fd, &byte, 1, middle), 1);
+    ck_assert_int_eq(pwrite(fd, &byte, 1, offset), 1);
     close(fd);
 }
 

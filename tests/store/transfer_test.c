@@ -54,10 +54,11 @@ static sill_file_info last_file(sill_store *store, int64_t id)
     return file;
 }
 
+/* In the first page, which every use of a run file checks. */
 static void flip_a_byte(const char *directory, const char *name)
 {
     sill_buffer bytes = read_file(directory, name);
-    ((uint8_t *)bytes.data)[bytes.size / 2] ^= 1;
+    ((uint8_t *)bytes.data)[100] ^= 1;
     write_file(directory, name, bytes_of(bytes));
     sill_buffer_free(&bytes);
 }
