@@ -72,6 +72,14 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <ROCKSDB_SHAREDLIB_DIR>${project.build.directory}</ROCKSDB_SHAREDLIB_DIR>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <!-- Or else a second build would shade the jar that the first has shaded. -->

@@ -67,6 +67,13 @@ static void store_close(JNIEnv *env, jclass native, jlong store)
     free(bridge);
 }
 
+static void store_spill(JNIEnv *env, jclass native, jlong store)
+{
+    (void)native;
+    sill_error error;
+    (void)succeeded(env, sill_store_spill(store_of(store), &error), &error);
+}
+
 static void store_settle(JNIEnv *env, jclass native, jlong store)
 {
     (void)native;
@@ -172,6 +179,7 @@ jint register_store_calls(JNIEnv *env, jclass native)
         NATIVE_METHOD("poolStats", "(J)[J", pool_stats),
         NATIVE_METHOD("storeOpen", "(J[BIII)J", store_open),
         NATIVE_METHOD("storeClose", "(J)V", store_close),
+        NATIVE_METHOD("storeSpill", "(J)V", store_spill),
         NATIVE_METHOD("storeSettle", "(J)V", store_settle),
         NATIVE_METHOD("storeStats", "(J)[J", store_stats),
         NATIVE_METHOD("viewOpen", "(J)J", view_open),

@@ -91,7 +91,7 @@ static void import(JNIEnv *env, jclass native, jlong pool, jlong request, jint s
     struct reader reader = {pointer_of(request), (size_t)size, false};
     const char *directory = read_sized(&reader).data;
     sill_import_options options = SILL_IMPORT_OPTIONS_INIT;
-    options.flags = SILL_IMPORT_ALLOW_GAPS;
+    options.flags = SILL_IMPORT_ALLOW_GAPS | SILL_IMPORT_VERIFY;
     options.groups = read_groups(&reader);
     sill_error error;
     sill_source *sources = calloc((size_t)count + 1, sizeof *sources);

@@ -92,6 +92,7 @@ public final class Batch<O extends Output> {
 
     public void append() {
         if (table.kind() != Table.Kind.LISTS) {
+            started = false;
             throw new SillException(
                     SillException.Kind.INVALID, "table \"" + table.name() + "\" holds no lists");
         }

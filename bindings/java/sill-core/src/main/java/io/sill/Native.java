@@ -31,6 +31,8 @@ final class Native {
 
     static native void storeClose(long store);
 
+    static native void storeSpill(long store);
+
     static native void storeSettle(long store);
 
     static native long[] storeStats(long store);

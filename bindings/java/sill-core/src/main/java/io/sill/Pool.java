@@ -49,7 +49,7 @@ public final class Pool implements AutoCloseable {
 
     /**
      * Makes a store in {@code directory} out of the checkpoints of others, for {@link #openStore}.
-     * Groups that no source has start empty.
+     * Every file is checked against its hash. Groups that no source has start empty.
      */
     public void importStore(Path directory, Groups owned, List<Source> sources) {
         List<Source> fixed = List.copyOf(sources);

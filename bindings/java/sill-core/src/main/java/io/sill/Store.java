@@ -71,6 +71,11 @@ public final class Store implements AutoCloseable {
         return guard.callLong(store -> new Export(guard, Native.exportOpen(store, id)));
     }
 
+    /** Moves all that is in memory to disk. Results never depend on it: it is for tests. */
+    public void spill() {
+        guard.runLong(Native::storeSpill);
+    }
+
     /** Finishes the spills and merges that are due. */
     public void settle() {
         guard.runLong(Native::storeSettle);

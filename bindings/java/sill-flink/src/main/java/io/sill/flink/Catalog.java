@@ -14,7 +14,6 @@ import org.apache.flink.util.Preconditions;
 import org.apache.flink.util.StateMigrationException;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -117,13 +116,14 @@ final class Catalog {
         return table;
     }
 
-    /** Sends every waiting write to the store, and describes the states for a snapshot of it. */
+    /** Sends every waiting write to the store. */
+    void flush() {
+        tables.values().forEach(table -> table.batch.flush());
+    }
+
+    /** Readies the store for a snapshot, and describes its states. */
     List<StateMetaInfoSnapshot> flushAndDescribe() {
-        List<StateMetaInfoSnapshot> snapshots = new ArrayList<>();
-        for (StateTable table : tables.values()) {
-            table.batch.flush();
-            snapshots.add(table.meta.snapshot());
-        }
-        return snapshots;
+        flush();
+        return tables.values().stream().map(table -> table.meta.snapshot()).toList();
     }
 }

@@ -80,10 +80,8 @@ enum Layout {
         if (this == TIMER) {
             out.writeLong(rows.time(row) ^ Long.MIN_VALUE);
         }
-        InputView in = rows.key(row);
-        out.write(in, in.remaining());
-        in = rows.field(row);
-        out.write(in, in.remaining());
+        out.write(rows.key(row).readRemaining());
+        out.write(rows.field(row).readRemaining());
     }
 
     private static long longAt(byte[] bytes, int offset) {

@@ -82,8 +82,7 @@ final class SavepointIterator implements KeyValueStateIterator {
             if (!rows.startsEntry(cursor.row)) {
                 out.write(ListItems.COMMA);
             }
-            InputView in = rows.value(cursor.row);
-            out.write(in, in.remaining());
+            out.write(rows.value(cursor.row).readRemaining());
             hasRow = cursor.next();
         } while (hasRow && !rows.startsEntry(cursor.row));
         value = source.filter().filterOrTransform(out.getCopyOfBuffer());

@@ -49,7 +49,7 @@ final class SavepointReader<K> {
                 read(savepoints.next());
             }
         }
-        catalog.tables().forEach(table -> table.batch.flush());
+        catalog.flush();
     }
 
     private void read(SavepointRestoreResult savepoint)

@@ -74,6 +74,10 @@ final class SillKeyedStateBackend<K> extends AbstractKeyedStateBackend<K> {
         return entryKey;
     }
 
+    Catalog catalog() {
+        return catalog;
+    }
+
     Workspace workspace() {
         return workspace;
     }

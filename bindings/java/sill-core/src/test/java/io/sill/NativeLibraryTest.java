@@ -1,0 +1,114 @@
+package io.sill;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+class NativeLibraryTest {
+    private static final URL[] CLASS_PATH = {locationOf(Pool.class), locationOf(Probe.class)};
+
+    @TempDir Path directory;
+
+    private static URL locationOf(Class<?> type) {
+        return type.getProtectionDomain().getCodeSource().getLocation();
+    }
+
+    @Test
+    void eachClassLoaderGetsItsOwnCopy() throws Exception {
+        try (URLClassLoader first = new URLClassLoader(CLASS_PATH, null);
+                URLClassLoader second = new URLClassLoader(CLASS_PATH, null)) {
+            long copies = probe(first).lines().count();
+            assertThat(probe(second).lines())
+                    .hasSize((int) copies + 1)
+                    .allMatch(file -> file.endsWith("(deleted)"));
+            assertThat(probe(first).lines()).hasSize((int) copies + 1);
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    private String probe(ClassLoader loader) throws ReflectiveOperationException {
+        Object probe = loader.loadClass(Probe.class.getName()).getConstructor().newInstance();
+        return ((Function<Path, String>) probe).apply(directory);
+    }
+
+    @Test
+    void loadsWithoutATemporaryDirectory() throws Exception {
+        Path notADirectory = Files.createFile(directory.resolve("file"));
+        assertThat(
+                        runJvm(
+                                "-Djava.io.tmpdir=" + notADirectory,
+                                "-D"
+                                        + NativeLibrary.DIRECTORY_PROPERTY
+                                        + "="
+                                        + directory.resolve("missing")))
+                .contains("libsill-jni-")
+                .doesNotContain(notADirectory + "/");
+    }
+
+    @Test
+    void prefersTheDirectoryThatItIsGiven() throws Exception {
+        Path given = buildDirectory();
+        assertThat(runJvm("-D" + NativeLibrary.DIRECTORY_PROPERTY + "=" + given))
+                .startsWith(given + "/libsill-jni-");
+    }
+
+    @Test
+    void exportsOnlyItsEntryPointAndNeedsOnlyLibc() throws Exception {
+        String library =
+                Path.of(
+                                Pool.class
+                                        .getResource(
+                                                "native/linux-"
+                                                        + System.getProperty("os.arch")
+                                                        + "/libsill-jni.so")
+                                        .toURI())
+                        .toString();
+        assertThat(run(List.of("nm", "--dynamic", "--defined-only", library)).lines())
+                .singleElement()
+                .asString()
+                .endsWith(" JNI_OnLoad");
+        assertThat(
+                        run(List.of("readelf", "--dynamic", library))
+                                .lines()
+                                .filter(line -> line.contains("NEEDED")))
+                .isNotEmpty()
+                .allMatch(line -> line.matches(".*\\[(libc|libm|libpthread|ld-linux.*)\\.so.*"));
+    }
+
+    /** Unlike a temporary one, it is sure to allow executables. */
+    private static Path buildDirectory() throws Exception {
+        return Path.of(CLASS_PATH[0].toURI()).getParent().toRealPath();
+    }
+
+    private String runJvm(String... options) throws Exception {
+        List<String> command =
+                new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
+        command.addAll(List.of(options));
+        String classPath = Path.of(CLASS_PATH[0].toURI()) + ":" + Path.of(CLASS_PATH[1].toURI());
+        command.addAll(
+                List.of(
+                        "-cp",
+                        classPath,
+                        Probe.class.getName(),
+                        directory.resolve("store").toString()));
+        return run(command);
+    }
+
+    private static String run(List<String> command) throws Exception {
+        Process process = new ProcessBuilder(command).start();
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        String errors = new String(process.getErrorStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(process.waitFor()).as(errors).isZero();
+        return output;
+    }
+}
