@@ -118,7 +118,7 @@ final class Catalog {
 
     /** Sends every waiting write to the store. */
     void flush() {
-        tables.values().forEach(table -> table.batch.flush());
+        tables.values().forEach(table -> table.settled().flush());
     }
 
     /** Readies the store for a snapshot, and describes its states. */

@@ -1,6 +1,7 @@
 package io.sill.flink;
 
 import io.sill.Batch;
+import io.sill.Rows;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -22,6 +23,7 @@ final class EntryKey<K> {
     private final DataOutputSerializer out = new DataOutputSerializer(64);
     private int keySize = -1;
     private int group;
+    private long time;
 
     EntryKey(TypeSerializer<K> keySerializer) {
         this.keySerializer = keySerializer;
@@ -44,7 +46,7 @@ final class EntryKey<K> {
         group = keyGroup;
     }
 
-    <N> void setNamespace(N namespace, TypeSerializer<N> serializer) {
+    <N> void setNamespace(N namespace, TypeSerializer<N> serializer, Layout layout) {
         Preconditions.checkState(keySize >= 0, "No key is set: keyed state needs a keyed context.");
         out.setPosition(keySize);
         try {
@@ -56,20 +58,32 @@ final class EntryKey<K> {
         } catch (IOException e) {
             throw new FlinkRuntimeException("Cannot serialize a namespace", e);
         }
+        time = layout.timeOf(out.getSharedBuffer(), 0, out.length());
     }
 
     /** Starts an operation on this key. */
-    void start(Batch<OutputView> batch, Layout layout) {
-        batch.key(group, time(layout)).write(out.getSharedBuffer(), 0, out.length());
+    void start(Batch<OutputView> batch) {
+        batch.key(group, time).write(out.getSharedBuffer(), 0, out.length());
     }
 
     /** A copy that stays as it is. */
-    Address address(Layout layout) {
-        return new Address(group, time(layout), out.getCopyOfBuffer());
+    Address address() {
+        return new Address(group, time, out.getCopyOfBuffer());
     }
 
-    private long time(Layout layout) {
-        return layout.timeOf(out.getSharedBuffer(), 0, out.length());
+    int group() {
+        return group;
+    }
+
+    long time() {
+        return time;
+    }
+
+    /** In Sill's order, with a row of the same time. */
+    int compareTo(Rows<InputView> rows, int row) {
+        return group != rows.group(row)
+                ? group - rows.group(row)
+                : -rows.compareKey(row, out.getSharedBuffer(), 0, out.length());
     }
 
     /** Reads a key and a namespace back, and leaves {@code in} just after them. */

@@ -86,7 +86,8 @@ final class KeyStreams<K> {
 
         /** An empty {@code wantedNamespace} takes all. */
         Entries(StateTable table, Range range, byte[] wantedNamespace) {
-            this.cursor = new RowCursor(table.batch, new Scan(range, Scan.Option.ADDRESSES_ONLY));
+            this.cursor =
+                    new RowCursor(table.settled(), new Scan(range, Scan.Option.ADDRESSES_ONLY));
             this.namespaceSerializer = table.<N, Object>stateMeta().getNamespaceSerializer();
             this.wantedNamespace = wantedNamespace;
         }

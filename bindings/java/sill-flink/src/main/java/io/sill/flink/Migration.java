@@ -62,7 +62,7 @@ final class Migration {
     }
 
     void run(Store store) throws StateMigrationException {
-        table.batch.flush();
+        table.settled().flush();
         try (View view = store.view()) {
             RowCursor cursor =
                     new RowCursor(

@@ -6,8 +6,8 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * Some timers that are known to be set, by their serialized bytes. Flink sets a window's timer
- * again, twice, for every element, and this spares Sill the repeats of busy keys.
+ * What is known about some timers, by their serialized bytes. Flink sets a window's timer twice for
+ * every element, and deletes it again after it has fired. This spares Sill those repeats.
  */
 final class RecentTimers {
     private static final int SLOT_BITS = 10;
@@ -16,34 +16,34 @@ final class RecentTimers {
     private static final VarHandle LONGS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-    /** Each slot is a size, 0 if it is free, and then the bytes. Made when first needed. */
+    /** Each slot is a size, negated if the timer is not set, and the bytes. Made on first use. */
     private byte[] slots;
 
-    /** Remembers the timer, and returns false if it was known already. */
+    /** Notes that the timer is set, and returns false if that was known. */
     boolean add(byte[] timer, int size) {
-        if (!fits(size)) {
+        return note(timer, size, size);
+    }
+
+    /** Notes that the timer is not set, and returns false if that was known. */
+    boolean remove(byte[] timer, int size) {
+        return note(timer, size, -size);
+    }
+
+    private boolean note(byte[] timer, int size, int signedSize) {
+        if (size < Long.BYTES || size >= SLOT_BYTES) {
             return true;
         }
         if (slots == null) {
             slots = new byte[SLOT_BYTES << SLOT_BITS];
         }
         int at = slotOf(timer, size);
-        if (slots[at] == size && Arrays.equals(slots, at + 1, at + 1 + size, timer, 0, size)) {
+        if (slots[at] == signedSize
+                && Arrays.equals(slots, at + 1, at + 1 + size, timer, 0, size)) {
             return false;
         }
-        slots[at] = (byte) size;
+        slots[at] = (byte) signedSize;
         System.arraycopy(timer, 0, slots, at + 1, size);
         return true;
-    }
-
-    void forget(byte[] timer, int size) {
-        if (slots != null && fits(size)) {
-            slots[slotOf(timer, size)] = 0;
-        }
-    }
-
-    private static boolean fits(int size) {
-        return size >= Long.BYTES && size < SLOT_BYTES;
     }
 
     private static int slotOf(byte[] timer, int size) {

@@ -80,7 +80,8 @@ final class SavepointReader<K> {
         int keyEnd = table.isMap() ? findUserKey(table, key) : key.length;
         int keyStart = groupBytes + table.layout.timeBytes();
         long time = table.layout.timeOf(key, groupBytes, keyEnd);
-        if (table.isList() && value.length > Table.VALUE_SIZE_MAX / 16) {
+        if (table.batch.table().kind() == Table.Kind.LISTS
+                && value.length > Table.VALUE_SIZE_MAX / 16) {
             putLongList(
                     table,
                     new Address(group, time, Arrays.copyOfRange(key, keyStart, keyEnd)),

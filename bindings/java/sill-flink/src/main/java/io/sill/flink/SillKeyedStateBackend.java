@@ -210,7 +210,7 @@ final class SillKeyedStateBackend<K> extends AbstractKeyedStateBackend<K> {
     public int numKeyValueStateEntries() {
         return catalog.tables().stream()
                 .filter(table -> !table.isQueue())
-                .mapToInt(table -> RowCursor.countEntries(table.batch))
+                .mapToInt(table -> RowCursor.countEntries(table.settled()))
                 .sum();
     }
 

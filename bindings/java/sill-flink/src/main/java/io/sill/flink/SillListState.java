@@ -1,7 +1,6 @@
 package io.sill.flink;
 
 import io.sill.Batch;
-import io.sill.Rows;
 
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -19,7 +18,8 @@ final class SillListState<K, N, T> extends SillState<K, N, List<T>>
         implements InternalListState<K, N, T> {
     private static final String NO_NULLS = "A ListState cannot hold null.";
 
-    private final Rows<InputView> rows = InputView.newRows();
+    private final ListItems lists = new ListItems(batch);
+    private final Runnable entry = () -> key.start(batch);
     private TypeSerializer<T> elementSerializer;
 
     SillListState(SillKeyedStateBackend<K> backend, StateTable table) {
@@ -39,15 +39,18 @@ final class SillListState<K, N, T> extends SillState<K, N, List<T>>
 
     @Override
     public List<T> getInternal() throws IOException {
-        return ListItems.read(batch, entry(), rows, elementSerializer);
+        return switch (selectToRead()) {
+            case NOWHERE -> null;
+            case PAGE -> table.drain.list(elementSerializer);
+            case STORE -> lists.read(entry, elementSerializer);
+        };
     }
 
     @Override
     public void add(T element) throws IOException {
         Objects.requireNonNull(element, NO_NULLS);
-        startEntry();
-        elementSerializer.serialize(element, batch.value());
-        batch.append();
+        selectToWrite();
+        lists.add(entry, element, elementSerializer);
         afterWrite();
     }
 
@@ -70,7 +73,12 @@ final class SillListState<K, N, T> extends SillState<K, N, List<T>>
         for (T element : Objects.requireNonNull(elements, "The list of elements cannot be null.")) {
             Objects.requireNonNull(element, NO_NULLS);
         }
-        ListItems.write(batch, entry(), elements, elementSerializer, replaces);
+        selectToWrite();
+        if (replaces) {
+            lists.replace(entry, elements, elementSerializer);
+        } else {
+            lists.addAll(entry, elements, elementSerializer);
+        }
         afterWrite();
     }
 
@@ -79,10 +87,11 @@ final class SillListState<K, N, T> extends SillState<K, N, List<T>>
         if (sources == null || sources.isEmpty()) {
             return;
         }
+        table.drain.end();
         Address to = addressIn(target);
         for (N source : sources) {
             Address from = source == null ? to : addressIn(source);
-            if (!from.isSameAs(to) && ListItems.copy(batch, from, to, rows)) {
+            if (!from.isSameAs(to) && lists.copy(from, to)) {
                 from.start(batch);
                 batch.delete();
             }
@@ -96,8 +105,7 @@ final class SillListState<K, N, T> extends SillState<K, N, List<T>>
             throws IOException {
         TypeSerializer<T> serializer = ((ListSerializer<T>) safeSerializer).getElementSerializer();
         List<T> elements =
-                ListItems.read(
-                        safeBatch, () -> address.start(safeBatch), InputView.newRows(), serializer);
+                new ListItems(safeBatch).read(() -> address.start(safeBatch), serializer);
         return elements == null
                 ? null
                 : new ListDelimitedSerializer().serializeList(elements, serializer);

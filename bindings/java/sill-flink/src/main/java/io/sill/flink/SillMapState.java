@@ -120,7 +120,9 @@ final class SillMapState<K, N, UK, UV> extends SillState<K, N, Map<UK, UV>>
     }
 
     private void startField(UK userKey) throws IOException {
-        startEntry();
+        // A map is cleared as a range, so its table is never being drained.
+        selectToWrite();
+        key.start(batch);
         userKeySerializer.serialize(userKey, batch.field());
     }
 

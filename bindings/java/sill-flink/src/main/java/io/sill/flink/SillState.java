@@ -16,13 +16,17 @@ import java.io.IOException;
 abstract class SillState<K, N, V> implements InternalKvState<K, N, V> {
     final StateTable table;
     final Batch<OutputView> batch;
+    final EntryKey<K> key;
     private final SillKeyedStateBackend<K> backend;
-    private final EntryKey<K> key;
+
     private final Thread owner = Thread.currentThread();
-    private final Runnable entry = this::startEntry;
+
     private TypeSerializer<N> namespaceSerializer;
     private N namespace;
-    private boolean isQueryable;
+
+    /** If so, other threads read it, and its writes cannot wait in the batch. */
+    private volatile boolean isQueryable;
+
     private TtlSweeper sweeper;
     TypeSerializer<V> valueSerializer;
 
@@ -39,7 +43,7 @@ abstract class SillState<K, N, V> implements InternalKvState<K, N, V> {
         RegisteredKeyValueStateBackendMetaInfo<N, V> meta = table.stateMeta();
         namespaceSerializer = meta.getNamespaceSerializer();
         valueSerializer = meta.getStateSerializer();
-        isQueryable = descriptor.isQueryable();
+        isQueryable |= descriptor.isQueryable();
     }
 
     /** Null for none. */
@@ -47,14 +51,15 @@ abstract class SillState<K, N, V> implements InternalKvState<K, N, V> {
         this.sweeper = sweeper;
     }
 
-    /** Starts an operation on the current key and namespace. */
-    final void startEntry() {
-        key.setNamespace(namespace, namespaceSerializer);
-        key.start(batch, table.layout);
+    /** Points {@link #key} at the current namespace, and says where to read its entry. */
+    final WindowDrain.Place selectToRead() {
+        select(namespace);
+        return table.drain.find(key);
     }
 
-    final Runnable entry() {
-        return entry;
+    final void selectToWrite() {
+        select(namespace);
+        table.drain.beforeWrite(key);
     }
 
     final Address address() {
@@ -62,13 +67,17 @@ abstract class SillState<K, N, V> implements InternalKvState<K, N, V> {
     }
 
     final Address addressIn(N otherNamespace) {
-        key.setNamespace(otherNamespace, namespaceSerializer);
-        return key.address(table.layout);
+        select(otherNamespace);
+        return key.address();
+    }
+
+    private void select(N wanted) {
+        key.setNamespace(wanted, namespaceSerializer, table.layout);
     }
 
     final void afterWrite() {
         if (isQueryable) {
-            batch.flush();
+            table.settled().flush();
         }
         if (sweeper != null) {
             sweeper.tick();
@@ -77,8 +86,8 @@ abstract class SillState<K, N, V> implements InternalKvState<K, N, V> {
 
     @Override
     public void clear() {
-        startEntry();
-        batch.delete();
+        select(namespace);
+        table.drain.delete(key);
         afterWrite();
     }
 
@@ -109,8 +118,9 @@ abstract class SillState<K, N, V> implements InternalKvState<K, N, V> {
             TypeSerializer<N> safeNamespaceSerializer,
             TypeSerializer<V> safeValueSerializer)
             throws IOException {
+        isQueryable = true;
         if (Thread.currentThread() == owner) {
-            batch.flush();
+            table.settled().flush();
         }
         Tuple2<K, N> wanted =
                 KvStateSerializer.deserializeKeyAndNamespace(
@@ -120,11 +130,8 @@ abstract class SillState<K, N, V> implements InternalKvState<K, N, V> {
                 wanted.f0,
                 KeyGroupRangeAssignment.assignToKeyGroup(
                         wanted.f0, backend.getNumberOfKeyGroups()));
-        safeKey.setNamespace(wanted.f1, safeNamespaceSerializer);
-        return query(
-                OutputView.newBatch(batch.table()),
-                safeKey.address(table.layout),
-                safeValueSerializer);
+        safeKey.setNamespace(wanted.f1, safeNamespaceSerializer, table.layout);
+        return query(OutputView.newBatch(batch.table()), safeKey.address(), safeValueSerializer);
     }
 
     /** An entry as queryable state sends it, or null. It must use only what it is given. */

@@ -21,8 +21,9 @@ final class SillValueState<K, N, V> extends SingleValueState<K, N, V>
 
     @Override
     public V value() throws IOException {
-        if (find()) {
-            return found();
+        InputView value = find();
+        if (value != null) {
+            return valueSerializer.deserialize(value);
         }
         return defaultValue == null ? null : valueSerializer.copy(defaultValue);
     }

@@ -17,18 +17,21 @@ abstract class SingleValueState<K, N, V> extends SillState<K, N, V> {
         super(backend, table);
     }
 
-    /** Whether there is a value, which {@link #found} then gives. */
-    final boolean find() {
-        startEntry();
-        return batch.get(in);
-    }
-
-    final V found() throws IOException {
-        return valueSerializer.deserialize(in);
+    /** The bytes of the value, or null if there is none. */
+    final InputView find() {
+        return switch (selectToRead()) {
+            case NOWHERE -> null;
+            case PAGE -> table.drain.value();
+            case STORE -> {
+                key.start(batch);
+                yield batch.get(in) ? in : null;
+            }
+        };
     }
 
     public final V getInternal() throws IOException {
-        return find() ? found() : null;
+        InputView value = find();
+        return value == null ? null : valueSerializer.deserialize(value);
     }
 
     public final void updateInternal(V value) throws IOException {
@@ -36,7 +39,8 @@ abstract class SingleValueState<K, N, V> extends SillState<K, N, V> {
             clear();
             return;
         }
-        startEntry();
+        selectToWrite();
+        key.start(batch);
         valueSerializer.serialize(value, batch.value());
         batch.put();
         afterWrite();

@@ -21,7 +21,13 @@ import java.util.UUID;
 final class StateTable {
     private static final int NAME_CHARACTERS_MAX = 200;
 
+    /** Flink reads and replaces this list for each element of a session, and never adds to it. */
+    private static final String SESSIONS_OF_KEY = "merging-window-set";
+
+    /** Use {@link #settled} instead, unless {@link #drain} has been asked about the entry. */
     final Batch<OutputView> batch;
+
+    final WindowDrain drain;
     final Layout layout;
     RegisteredStateMetaInfoBase meta;
 
@@ -34,10 +40,11 @@ final class StateTable {
         Table table;
         if (meta instanceof RegisteredKeyValueStateBackendMetaInfo<?, ?> state) {
             fresh = Layout.ofNamespace(state.getNamespaceSerializer());
+            boolean appends = isList() && !meta.getName().equals(SESSIONS_OF_KEY);
             table =
                     store.table(
                             tableName(meta.getName()),
-                            isList() ? Table.Kind.LISTS : Table.Kind.VALUES,
+                            appends ? Table.Kind.LISTS : Table.Kind.VALUES,
                             1);
         } else if (meta instanceof RegisteredPriorityQueueStateBackendMetaInfo<?> queue) {
             fresh = Layout.ofQueue(queue.getElementSerializer());
@@ -50,6 +57,13 @@ final class StateTable {
         }
         layout = Layout.valueOf(new String(table.metadata(), StandardCharsets.UTF_8));
         batch = OutputView.newBatch(table);
+        drain = new WindowDrain(batch, layout == Layout.WINDOW || layout == Layout.SLICE);
+    }
+
+    /** The batch, once it shows every delete. */
+    Batch<OutputView> settled() {
+        drain.end();
+        return batch;
     }
 
     /** Flink allows any name, and Sill does not. */

@@ -82,7 +82,7 @@ final class TimerQueue<T extends PriorityComparable<? super T> & Keyed<?>>
         T element = peek();
         if (element != null) {
             writeBytes(peeked);
-            recent.forget(out.getSharedBuffer(), out.length());
+            recent.remove(out.getSharedBuffer(), out.length());
             headOf(peeked).removeFirst();
         }
         return element;
@@ -103,7 +103,9 @@ final class TimerQueue<T extends PriorityComparable<? super T> & Keyed<?>>
     public boolean remove(T element) {
         int group = groupOf(element);
         serialize(element);
-        recent.forget(out.getSharedBuffer(), out.length());
+        if (!recent.remove(out.getSharedBuffer(), out.length())) {
+            return false;
+        }
         StoredTimer timer = serialized(group);
         return headOf(timer).remove(timer);
     }

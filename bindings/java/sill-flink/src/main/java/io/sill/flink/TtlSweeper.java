@@ -32,7 +32,7 @@ final class TtlSweeper {
     private final int rowsPerStep;
     private final AtomicLong removed;
     private final Rows<InputView> rows = InputView.newRows();
-    private final Rows<InputView> listRows = InputView.newRows();
+    private final ListItems lists;
     private int ticks;
     private long nextPassAt = Long.MIN_VALUE;
     private Scan pass;
@@ -46,6 +46,7 @@ final class TtlSweeper {
             int rowsPerTick,
             AtomicLong removed) {
         this.table = table;
+        this.lists = new ListItems(table.batch);
         this.clock = clock;
         this.ttlMillis = ttlMillis;
         this.rowsPerStep = (int) Math.min((long) rowsPerTick * TICKS_PER_STEP, Integer.MAX_VALUE);
@@ -91,7 +92,7 @@ final class TtlSweeper {
             passBeganAt = now;
             oldestKept = now;
         }
-        table.batch.scan(pass, rowsPerStep, rows);
+        table.settled().scan(pass, rowsPerStep, rows);
         for (int row = 0; row < rows.count(); row++) {
             if (rows.startsEntry(row)) {
                 judge(row, now);
@@ -126,10 +127,10 @@ final class TtlSweeper {
     private void filterList(Address address, long now) throws IOException {
         TypeSerializer<TtlValue<?>> serializer = table.elementSerializer();
         Runnable entry = () -> address.start(table.batch);
-        List<TtlValue<?>> elements = ListItems.read(table.batch, entry, listRows, serializer);
+        List<TtlValue<?>> elements = lists.read(entry, serializer);
         int before = elements.size();
         elements.removeIf(element -> !keeps(element.getLastAccessTimestamp(), now));
-        ListItems.write(table.batch, entry, elements, serializer, true);
+        lists.replace(entry, elements, serializer);
         removed.addAndGet(before - elements.size());
     }
 

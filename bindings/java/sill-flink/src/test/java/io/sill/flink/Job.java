@@ -57,7 +57,12 @@ final class Job {
                                     new TimeWindow(0, 10),
                                     new TimeWindow(Long.MIN_VALUE, Long.MAX_VALUE))));
 
-    private record Namespaces<N>(String name, TypeSerializer<N> serializer, List<N> values) {}
+    private record Namespaces<N>(String name, TypeSerializer<N> serializer, List<N> values) {
+        /** Sill stores a list of the name that Flink uses for sessions in a way of its own. */
+        String listName() {
+            return name.equals("text") ? "merging-window-set" : name + " list";
+        }
+    }
 
     /** One backend's states in one kind of namespace. */
     private static final class States<N> {
@@ -78,7 +83,7 @@ final class Job {
                             serializer, new ValueStateDescriptor<>(name + " ü\0", text));
             list =
                     backend.createOrUpdateInternalState(
-                            serializer, new ListStateDescriptor<>(name + " list", text));
+                            serializer, new ListStateDescriptor<>(namespaces.listName(), text));
             map =
                     backend.createOrUpdateInternalState(
                             serializer, new MapStateDescriptor<>(name.repeat(400), text, text));
@@ -187,14 +192,20 @@ final class Job {
         return states.get(index);
     }
 
-    /** Every state of every key, and every timer. */
-    List<String> contents() throws Exception {
+    /** Every state of every key. */
+    List<String> states() throws Exception {
         List<String> lines = new ArrayList<>();
         for (int key = 0; key < KEYS; key++) {
             for (States<?> some : select(Integer.toString(key))) {
                 some.describe(Integer.toString(key), lines);
             }
         }
+        return lines;
+    }
+
+    /** The states and the timers. */
+    List<String> contents() throws Exception {
+        List<String> lines = states();
         for (int index = 0; index < backends.size(); index++) {
             for (States<?> some : states.get(index)) {
                 var timers = some.timers.iterator();
@@ -213,11 +224,11 @@ final class Job {
             for (States<?> some : states.get(index)) {
                 String name = some.namespaces.name();
                 backends.get(index)
-                        .getKeysAndNamespaces(name + " list")
+                        .getKeysAndNamespaces(some.namespaces.listName())
                         .forEach(entry -> lines.add(entry.toString()));
                 backends.get(index)
                         .getKeys(
-                                List.of(name + " list", name + " sum"),
+                                List.of(some.namespaces.listName(), name + " sum"),
                                 some.namespaces.values().get(0))
                         .forEach(key -> lines.add(name + key));
             }

@@ -207,8 +207,7 @@ class ResourcesTest {
                 storedPeak = Math.max(storedPeak, manager.storedBytes());
             }
         }
-        System.out.println(
-                "PEAKS " + localPeak / (double) liveBytes + " " + storedPeak / (double) liveBytes);
+
         assertThat(storedPeak / (double) liveBytes)
                 .as("checkpoint")
                 .isBetween(0.5, showsWindows ? 2 : 2.5);

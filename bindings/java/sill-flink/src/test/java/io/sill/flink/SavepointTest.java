@@ -51,13 +51,14 @@ class SavepointTest {
             Job job = new Job(slot, kind, groupCount, 1 + ++round % 3, savepoints);
             Job.run(round, 3000, job, model);
 
-            assertThat(job.fire(-2)).isNotEmpty().isEqualTo(model.fire(-2));
+            assertThat(job.states()).as(kind.getName()).isEqualTo(model.states());
+            long watermark = round - 4;
+            assertThat(job.fire(watermark)).isNotEmpty().isEqualTo(model.fire(watermark));
             savepoints = new ArrayList<>();
             for (var backend : job.backends) {
                 savepoints.add(Slot.canonicalSavepoint(backend));
             }
-            // Only now, since RocksDB lists no timer that it has not flushed.
-            assertThat(job.contents()).as(kind.getName()).isEqualTo(model.contents());
+
             job.dispose();
         }
     }
