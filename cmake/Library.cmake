@@ -1,7 +1,7 @@
 # The target sill: static, or shared with -DBUILD_SHARED_LIBS=ON.
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.c spill/*.c recovery/*.c store/*.c window/*.c
-     window/collections/*.c)
+     window/*/*.c)
 add_library(sill_objects OBJECT ${sources})
 target_include_directories(sill_objects PRIVATE include ${PROJECT_SOURCE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(sill_objects PRIVATE sill_lmdb sill_lz4 Threads::Threads)

@@ -2,7 +2,7 @@
 
 #include "base/options.h"
 #include "window/buffers.h"
-#include "window/measures.h"
+#include "window/measures/measures.h"
 
 sill_status aggregate_read(sill_aggregate *aggregate, const sill_aggregate *given,
                            sill_error *error)

@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "window/accumulator.h"
 #include "window/late.h"
-#include "window/sessions.h"
+#include "window/tracks/sessions.h"
 
 enum {
     EVENT_FLAGS = SILL_EVENT_WATERMARK | SILL_EVENT_BUNDLED

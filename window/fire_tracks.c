@@ -2,9 +2,9 @@
  *
  * Each step of a visit gives at most one pane and leaves the track saying what is still owed. So a
  * visit may stop when the page is full, and the next call needs nothing but the queue. */
-#include "window/contents.h"
 #include "window/panes.h"
-#include "window/standing.h"
+#include "window/tracks/contents.h"
+#include "window/tracks/standing.h"
 #include "window/windows.h"
 
 enum {

@@ -13,7 +13,7 @@
 #include "window/buffers.h"
 #include "window/owner.h"
 #include "window/shares.h"
-#include "window/track.h"
+#include "window/tracks/track.h"
 
 /* A key, and the accumulator of as many of its slices as have been read. */
 struct fold {

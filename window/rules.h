@@ -13,8 +13,8 @@ struct rules {
     sill_trigger early;
     sill_trigger late; /* Never all zeros. */
     bool heeds_bundles;
-    /* Whether each key's window needs a track (window/track.h). If not, the panes follow from the
-     * slices and the watermark alone, and taking an event reads nothing. */
+    /* Whether each key's window needs a track (window/tracks/track.h). If not, the panes follow
+     * from the slices and the watermark alone, and taking an event reads nothing. */
     bool needs_tracks;
 };
 

@@ -3,7 +3,7 @@
  *
  * It keeps its state in one of two ways, as its rules say. Where the panes follow from the
  * watermark and the accumulators alone, those are all that it stores (window/storage.h), written
- * blind and purged in bulk. Otherwise each key's window has a track (window/tracker.h). */
+ * blind and purged in bulk. Otherwise each key's window has a track (window/tracks/tracker.h). */
 #ifndef WINDOW_WINDOWS_H
 #define WINDOW_WINDOWS_H
 
@@ -11,7 +11,7 @@
 
 #include "window/batch.h"
 #include "window/lanes.h"
-#include "window/tracker.h"
+#include "window/tracks/tracker.h"
 
 struct sill_windows {
     pthread_mutex_t lock;

@@ -3,7 +3,7 @@
  *     NAME/slots     time-major. A slot lies at its window's last time, and its key is the window's
  *                    start (ordered.h) followed by the host's key. It holds the
  *                    value, or a session's id as a little-endian i64
- *     NAME/index     for sessions: their bounds and ids by key (window/session_index.h)
+ *     NAME/index     for sessions: their bounds and ids by key (window/tracks/session_index.h)
  *     NAME/values    for sessions: their values, at the host's key and with the id as the time
  *     NAME/settings  the options, as metadata
  *
@@ -14,7 +14,7 @@
 #include <pthread.h>
 
 #include "sill/storage.h"
-#include "window/session_index.h"
+#include "window/tracks/session_index.h"
 
 struct sill_storage {
     sill_groups owned;
