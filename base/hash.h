@@ -2,6 +2,7 @@
 #ifndef BASE_HASH_H
 #define BASE_HASH_H
 
+#include "base/compiler.h"
 #include "sill/common.h"
 
 #ifdef __clang_analyzer__
@@ -11,8 +12,14 @@
 #endif
 #include <xxhash.h>
 
-static inline uint64_t hash_bytes(sill_bytes bytes, uint64_t seed)
+/* XXH3-64. The compiler would not inline all of it, so its part for short keys is called apart. */
+ALWAYS_INLINE uint64_t hash_bytes(sill_bytes bytes, uint64_t seed)
 {
+#ifdef XXH_INLINE_ALL
+    if (bytes.size <= 16) {
+        return XXH3_len_0to16_64b(bytes.data, bytes.size, XXH3_kSecret, seed);
+    }
+#endif
     return XXH3_64bits_withSeed(bytes.data, bytes.size, seed);
 }
 

@@ -106,8 +106,7 @@ static void use_prefix_of_front(struct lineup *lineup)
     }
 }
 
-sill_status lineup_start(struct lineup *lineup, struct cursor *const *cursors, size_t count,
-                         sill_error *error)
+static sill_status make_room(struct lineup *lineup, size_t count, sill_error *error)
 {
     size_t leaves = 1;
     while (leaves < count) {
@@ -122,13 +121,30 @@ sill_status lineup_start(struct lineup *lineup, struct cursor *const *cursors, s
         lineup->memory = memory;
         lineup->memory_leaves = leaves;
     }
-    lineup->cursors = cursors;
+
     lineup->count = count;
     lineup->leaves = leaves;
     lineup->codes = lineup->memory;
     lineup->front = (uint32_t *)(lineup->codes + 2 * leaves);
     lineup->first = lineup->front + leaves;
+    return SILL_OK;
+}
+
+sill_status lineup_start(struct lineup *lineup, struct cursor *const *cursors, size_t count,
+                         sill_error *error)
+{
+    TRY(make_room(lineup, count, error));
+    lineup->cursors = cursors;
     use_prefix_of_all(lineup, PREFIX_SHARED_MAX);
+    return SILL_OK;
+}
+
+sill_status lineup_take_all(struct lineup *lineup, size_t count, sill_error *error)
+{
+    TRY(make_room(lineup, count, error));
+    for (uint32_t index = 0; index < count; index++) {
+        lineup->first[index] = index;
+    }
     return SILL_OK;
 }
 

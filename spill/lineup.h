@@ -38,6 +38,9 @@ void lineup_free(struct lineup *lineup);
 sill_status lineup_start(struct lineup *lineup, struct cursor *const *cursors, size_t count,
                          sill_error *error);
 
+/* In place of a start, for cursors that are all at one entry: lists them in `first`. */
+sill_status lineup_take_all(struct lineup *lineup, size_t count, sill_error *error);
+
 /* Takes out the cursors that are at the first entry, lists them in `first`, and says how many. */
 size_t lineup_take_first(struct lineup *lineup);
 /* Each of them must be put back, once it has moved, before the next are taken. */

@@ -31,9 +31,9 @@ sill_status merger_add(struct merger *merger, struct cursor *cursor, sill_error 
     return SILL_OK;
 }
 
-ALWAYS_INLINE void arrive(struct merger *merger)
+ALWAYS_INLINE void arrive(struct merger *merger, size_t tied_count)
 {
-    merger->tied_count = lineup_take_first(&merger->lineup);
+    merger->tied_count = tied_count;
     merger->valid = merger->tied_count > 0;
     if (!merger->valid) {
         return;
@@ -70,7 +70,26 @@ sill_status merger_seek(struct merger *merger, const struct bound *bound, sill_e
     }
     TRY(lineup_start(&merger->lineup, merger->cursors, merger->count, error));
     merger->tied = merger->lineup.first;
-    arrive(merger);
+    arrive(merger, lineup_take_first(&merger->lineup));
+    return SILL_OK;
+}
+
+sill_status merger_add_older(struct merger *merger, struct cursor *cursor, sill_error *error)
+{
+    if (!ARRAY_RESERVE(merger->budget->heap, merger->cursors, merger->capacity,
+                       merger->count + 1)) {
+        return error_no_memory(error);
+    }
+    ARRAY_INSERT(merger->cursors, merger->count, 0, cursor);
+    return rest(merger, cursor, error);
+}
+
+sill_status merger_take_entry(struct merger *merger, sill_error *error)
+{
+    read_budget_plan(merger->budget, merger->count);
+    TRY(lineup_take_all(&merger->lineup, merger->count, error));
+    merger->tied = merger->lineup.first;
+    arrive(merger, merger->count);
     return SILL_OK;
 }
 
@@ -95,7 +114,7 @@ sill_status merger_next(struct merger *merger, sill_error *error)
         TRY(rest(merger, cursor, error));
         lineup_put_back(&merger->lineup, merger->tied[i]);
     }
-    arrive(merger);
+    arrive(merger, lineup_take_first(&merger->lineup));
     return SILL_OK;
 }
 

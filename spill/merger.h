@@ -36,6 +36,11 @@ sill_status merger_add(struct merger *merger, struct cursor *cursor, sill_error 
 sill_status merger_seek(struct merger *merger, const struct bound *bound, sill_error *error);
 sill_status merger_next(struct merger *merger, sill_error *error);
 
+/* To read just one entry, at which every cursor is already: add them newest first, and take it.
+ * Only a reset may follow. */
+sill_status merger_add_older(struct merger *merger, struct cursor *cursor, sill_error *error);
+sill_status merger_take_entry(struct merger *merger, sill_error *error);
+
 static inline struct cursor *merger_reading(const struct merger *merger)
 {
     return merger->cursors[merger->tied[merger->reading]];

@@ -62,13 +62,20 @@ struct fence_span {
     size_t end;
 };
 
+/* Whether the bytes after the `shared` first of `lowest` say where the bound lies among fences. */
+ALWAYS_INLINE bool prefix_places(enum order order, const sill_address *lowest, size_t shared,
+                                 const struct bound *bound)
+{
+    return bound->depth >= (order == KEY_MAJOR ? 2 : 3) &&
+           (shared == 0 || prefix_shared(order, lowest, &bound->address, shared) == shared);
+}
+
 /* `abbreviations` has a u32 for each of the `count` fences, of which `lowest` is the first. */
 static inline struct fence_span prefix_narrow(enum order order, const uint8_t *abbreviations,
                                               size_t count, size_t shared,
                                               const sill_address *lowest, const struct bound *bound)
 {
-    if (bound->depth < (order == KEY_MAJOR ? 2 : 3) ||
-        prefix_shared(order, lowest, &bound->address, shared) < shared) {
+    if (!prefix_places(order, lowest, shared, bound)) {
         return (struct fence_span){0, count};
     }
     const uint32_t wanted = prefix_abbreviate(order, &bound->address, shared);

@@ -26,4 +26,15 @@ void probe_approach_index(const struct probe *probe);
 void probe_search_index(struct probe *probe, const struct run *run, const sill_address *address);
 void probe_locate_block(struct probe *probe);
 
+/* NULL if those did not find it. */
+static inline const struct block_place *probe_place(const struct probe *probe)
+{
+    return probe->block_bytes.size > 0 ? &probe->place : NULL;
+}
+
+static inline void probe_prefetch_block(const struct probe *probe)
+{
+    prefetch_range(probe->block_bytes.data, size_min(probe->block_bytes.size, 2 * KIB));
+}
+
 #endif

@@ -93,7 +93,7 @@ static bool part_is_before(const struct run *run, size_t part, const struct boun
            record_is_before(run->format.order, &fence, bound);
 }
 
-size_t run_find_part(const struct run *run, const struct bound *bound)
+size_t run_search_parts(const struct run *run, const struct bound *bound)
 {
     size_t part = 0;
     PARTITION_POINT(part, run->part_count - 1, part_is_before(run, part + 1, bound));
@@ -117,12 +117,9 @@ void run_clip(struct run *run, uint32_t group_first, uint32_t group_last)
     remove_parts(run, 0, run_find_part(run, &start));
 }
 
-size_t segment_table_find(const struct segment_table *table, enum order order,
-                          const struct bound *bound)
+size_t segment_table_search(const struct segment_table *table, enum order order,
+                            const struct bound *bound, struct fence_span span)
 {
-    const struct fence_span span =
-        prefix_narrow(order, (const uint8_t *)&table->segments[table->count], table->count,
-                      table->shared_size, &table->segments[0].first, bound);
     const struct segment *tied = table->segments + span.first;
     size_t before = 0;
     PARTITION_POINT(before, span.end - span.first,
@@ -133,12 +130,12 @@ size_t segment_table_find(const struct segment_table *table, enum order order,
 static void abbreviate(struct segment_table *table, enum order order)
 {
     const struct segment *segments = table->segments;
-    uint8_t *abbreviations = (uint8_t *)&table->segments[table->count];
-    table->shared_size = prefix_shared(order, &segments[0].first, &segments[table->count - 1].first,
-                                       PREFIX_SHARED_MAX);
+    uint64_t *words = (uint64_t *)&table->segments[table->count];
+    const size_t shared = prefix_shared(order, &segments[0].first,
+                                        &segments[table->count - 1].first, PREFIX_SHARED_MAX);
+    table->shared_size = shared > 3 ? shared : 0; /* A short one is not worth checking. */
     for (size_t i = 0; i < table->count; i++) {
-        store_le32(abbreviations + i * ABBREVIATION_SIZE,
-                   prefix_abbreviate(order, &segments[i].first, table->shared_size));
+        words[i] = address_word(order, &segments[i].first, table->shared_size);
     }
 }
 
@@ -179,7 +176,7 @@ sill_status segment_table_load(const struct run *run, size_t part, struct read_b
     uint64_t offset = 0;
     TRY(run_file_locate(file, entry.position, entry.size, &offset, error));
     const size_t size = sizeof **table +
-                        entry.segment_count * (sizeof(struct segment) + ABBREVIATION_SIZE) +
+                        entry.segment_count * (sizeof(struct segment) + sizeof(uint64_t)) +
                         entry.size;
     struct segment_table *loaded = heap_alloc(budget->heap, size);
     if (loaded == NULL) {

@@ -18,8 +18,9 @@ struct segment_table {
     size_t allocated_size;
     size_t count;
     size_t shared_size;
-    struct segment
-        segments[]; /* Followed by their abbreviations, and the bytes that they borrow. */
+    /* Followed by the word of each one's fence after the shared bytes, and then by the bytes that
+     * they borrow. */
+    struct segment segments[];
 };
 
 struct run_part {
@@ -69,10 +70,37 @@ void run_clip(struct run *run, uint32_t group_first, uint32_t group_last);
 /* NULL is allowed. */
 void run_free(struct run *run);
 
+/* The slow ways of the two below. */
+size_t run_search_parts(const struct run *run, const struct bound *bound);
+size_t segment_table_search(const struct segment_table *table, enum order order,
+                            const struct bound *bound, struct fence_span span);
+
 /* The last part or segment that starts before the bound, or else the first. */
-size_t run_find_part(const struct run *run, const struct bound *bound);
-size_t segment_table_find(const struct segment_table *table, enum order order,
-                          const struct bound *bound);
+ALWAYS_INLINE size_t run_find_part(const struct run *run, const struct bound *bound)
+{
+    return run->part_count > 1 ? run_search_parts(run, bound) : 0;
+}
+
+ALWAYS_INLINE size_t segment_table_find(const struct segment_table *table, enum order order,
+                                        const struct bound *bound)
+{
+    const size_t shared = table->shared_size;
+    if (!prefix_places(order, &table->segments[0].first, shared, bound)) {
+        return segment_table_search(table, order, bound, (struct fence_span){0, table->count});
+    }
+    const uint64_t *words = (const uint64_t *)&table->segments[table->count];
+    const uint64_t wanted = address_word(order, &bound->address, shared);
+    size_t last = 0;
+    for (size_t left = table->count; left > 1; left -= left / 2) {
+        last = words[last + left / 2] <= wanted ? last + left / 2 : last;
+    }
+    if (words[last] != wanted) {
+        return last;
+    }
+    size_t first = 0;
+    PARTITION_POINT(first, last, words[first] < wanted);
+    return segment_table_search(table, order, bound, (struct fence_span){first, last + 1});
+}
 
 sill_status segment_table_load(const struct run *run, size_t part, struct read_budget *budget,
                                struct segment_table **table, sill_error *error);

@@ -278,7 +278,8 @@ sill_status run_cursor_find(struct cursor *cursor, const sill_address *address,
             return malformed(self, error);
         }
         if (address_equal(&record.address, address)) {
-            return read_record(self, start, error);
+            TRY(read_record(self, start, error));
+            return check_entry_start(self, error);
         }
     }
     TRY(seek_record(self, &bound, false, error)); /* To be sure that it was the right block. */

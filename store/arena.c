@@ -18,7 +18,7 @@ bool arena_alloc_in_new_chunk(struct arena *arena, size_t size, uint32_t *refere
 {
     /* Chunks grow with the arena, so that thousands of small buckets waste little. */
     const size_t step =
-        size_max(arena->bytes / 2, size_min(arena->expected_bytes / 4, 8 * arena->bytes));
+        size_max(arena->bytes / 2, size_min(arena->expected_bytes / 2, 15 * arena->bytes));
     const size_t usual_size =
         size_clamp(power_of_two_below(step), CHUNK_SIZE_MIN, arena_chunk_size_max(arena));
     const bool alone = size > usual_size / 2;

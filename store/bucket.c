@@ -78,6 +78,13 @@ sill_status contents_copy(sill_store *store, struct contents *to, const struct c
 size_t contents_bucket_index(const struct contents *contents, int64_t time)
 {
     size_t index = 0;
+    if (contents->bucket_count > 2) { /* Most streams leave no gaps between their buckets. */
+        index = ((uint64_t)time - (uint64_t)contents->buckets[0]->times.first) /
+                (uint64_t)contents->schema->bucket_span;
+        if (index < contents->bucket_count && bucket_holds(contents->buckets[index], time)) {
+            return index;
+        }
+    }
     PARTITION_POINT(index, contents->bucket_count, contents->buckets[index]->times.last < time);
     return index;
 }
@@ -228,12 +235,12 @@ struct time_range bucket_stored_times(const struct bucket *bucket)
 {
     struct time_range times = {bucket->times.last, bucket->times.first};
     for (size_t level = 0; level <= bucket->layer_count; level++) {
-        const struct layer *layer = level < bucket->layer_count ? bucket->layers[level] : NULL;
-        const struct hot *hot = layer != NULL ? layer->hot : bucket->active;
+        const struct hot *hot = bucket_hot_at(bucket, level);
+        const struct run *run = bucket_run_at(bucket, level);
         if (hot != NULL) {
             include_times(&times, hot->time_first, hot->time_last);
-        } else if (layer != NULL) {
-            include_times(&times, layer->run->time_first, layer->run->time_last);
+        } else if (run != NULL) {
+            include_times(&times, run->time_first, run->time_last);
         }
     }
     return times;

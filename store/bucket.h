@@ -85,6 +85,17 @@ void contents_remove_bucket(sill_store *store, struct contents *contents, struct
 sill_status bucket_push_layer(sill_store *store, struct bucket *bucket, struct layer *layer,
                               sill_error *error);
 
+/* Levels count the layers from the oldest, and then the active table. Either may give NULL. */
+static inline struct hot *bucket_hot_at(const struct bucket *bucket, size_t level)
+{
+    return level < bucket->layer_count ? bucket->layers[level]->hot : bucket->active;
+}
+
+static inline struct run *bucket_run_at(const struct bucket *bucket, size_t level)
+{
+    return level < bucket->layer_count ? bucket->layers[level]->run : NULL;
+}
+
 static inline bool bucket_is_empty(const struct bucket *bucket)
 {
     const struct hot *active = bucket->active;

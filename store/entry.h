@@ -64,7 +64,7 @@ ALWAYS_INLINE sill_address entry_address(const struct entry *entry)
     return address;
 }
 
-static inline bool entry_is_at(const struct entry *entry, const sill_address *address)
+ALWAYS_INLINE bool entry_is_at(const struct entry *entry, const sill_address *address)
 {
     const uint8_t *key = (const uint8_t *)(entry + 1);
     return (entry->shape & ~(uint64_t)ENTRY_FLAGS) == shape_of(address) &&

@@ -29,10 +29,10 @@ struct gathering {
     struct question questions[QUESTIONS_AT_ONCE];
 };
 
-/* NULL if that layer is on disk, or has nothing for the range. Above the layers is the active. */
+/* NULL if that layer is on disk, or has nothing for the range. */
 static struct hot *hot_at(const struct range *range, const struct bucket *bucket, size_t level)
 {
-    struct hot *hot = level < bucket->layer_count ? bucket->layers[level]->hot : bucket->active;
+    struct hot *hot = bucket_hot_at(bucket, level);
     return hot != NULL && range_meets_times(range, hot->time_first, hot->time_last) ? hot : NULL;
 }
 

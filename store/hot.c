@@ -13,15 +13,16 @@ static size_t line_count(const struct hot *hot)
     return hot->line_mask + 1;
 }
 
+/* The lines and then the references, in one block. One that nearly fills a huge page gets it. */
 static size_t table_bytes(size_t lines)
 {
-    return lines * (sizeof(struct line) + ENTRIES_PER_LINE * sizeof(uint32_t));
+    const size_t size = lines * (sizeof(struct line) + ENTRIES_PER_LINE * sizeof(uint32_t));
+    return size > HEAP_HUGE_PAGE_BYTES / 4 * 3 ? size_max(size, HEAP_HUGE_PAGE_BYTES) : size;
 }
 
 static void free_table(struct hot *hot)
 {
-    heap_free(hot->arena.heap, hot->lines, line_count(hot) * sizeof(struct line));
-    heap_free(hot->arena.heap, hot->entries, line_count(hot) * ENTRIES_PER_LINE * sizeof(uint32_t));
+    heap_free(hot->arena.heap, hot->lines, table_bytes(line_count(hot)));
 }
 
 static inline void link_entry(struct hot *hot, uint64_t hash, uint32_t reference)
@@ -56,14 +57,12 @@ static void link_all(struct hot *hot)
 
 static bool resize(struct hot *hot, size_t lines)
 {
-    struct heap *heap = hot->arena.heap;
-    struct line *new_lines = heap_alloc_zeroed(heap, lines * sizeof(struct line));
-    uint32_t *entries =
-        new_lines != NULL ? heap_alloc(heap, lines * ENTRIES_PER_LINE * sizeof(uint32_t)) : NULL;
-    if (entries == NULL) {
-        heap_free(heap, new_lines, lines * sizeof(struct line));
+    struct line *new_lines = heap_alloc(hot->arena.heap, table_bytes(lines));
+    if (new_lines == NULL) {
         return false;
     }
+    memset(new_lines, 0, lines * sizeof(struct line));
+    uint32_t *entries = (uint32_t *)(new_lines + lines);
     bytes_copy(entries, (sill_bytes){hot->entries, hot->count * sizeof(uint32_t)});
     free_table(hot);
     hot->lines = new_lines;

@@ -133,6 +133,24 @@ static inline struct entry *hot_guess(const struct hot *hot, uint64_t hash)
     return slots != 0 ? hot_entry(hot, line->references[__builtin_ctz(slots)]) : NULL;
 }
 
+/* False if the table cannot have an entry with the hash. It reads only the line. */
+static inline bool hot_prefetch_entry(const struct hot *hot, uint64_t hash)
+{
+    const struct entry *guess = hot_guess(hot, hash);
+    if (guess != NULL) {
+        entry_prefetch(guess);
+    }
+    return guess != NULL || hot->lines[hash & hot->line_mask].tags[LINE_SLOTS - 1] != 0;
+}
+
+static inline void hot_prefetch_list_start(const struct hot *hot, struct entry *entry)
+{
+    if ((entry->shape & RECORD_HAS_ITEMS) != 0) {
+        const struct list_ends *ends = entry_place(entry);
+        prefetch_range(arena_at(&hot->arena, ends->first), 2 * (size_t)CACHE_LINE_BYTES);
+    }
+}
+
 /* Where the next item would go or, if it does not fit, the header that would link a new chunk. */
 static inline void hot_prefetch_list_end(const struct hot *hot, struct entry *entry,
                                          size_t item_size)

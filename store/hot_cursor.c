@@ -165,6 +165,14 @@ struct cursor *hot_cursor_init_one(struct hot_cursor *cursor, const struct hot *
     return &cursor->base;
 }
 
+struct cursor *hot_cursor_open_one(struct hot_cursor *cursor, const struct hot *hot,
+                                   const uint32_t *slot)
+{
+    hot_cursor_init_one(cursor, hot, slot);
+    show_entry(cursor, 0, false);
+    return &cursor->base;
+}
+
 static sill_status copy_entry(struct hot_cursor *cursor, struct hot *copy)
 {
     const struct record *record = &cursor->base.record;

@@ -24,6 +24,10 @@ struct cursor *hot_cursor_init_part(struct hot_cursor *cursor, const struct hot 
 struct cursor *hot_cursor_init_one(struct hot_cursor *cursor, const struct hot *hot,
                                    const uint32_t *slot);
 
+/* The same, already at the entry. */
+struct cursor *hot_cursor_open_one(struct hot_cursor *cursor, const struct hot *hot,
+                                   const uint32_t *slot);
+
 /* A new table with the same entries and no garbage. NULL if there is no memory. */
 struct hot *hot_compact(const struct hot *hot, bool keeps_deletes);
 

@@ -69,8 +69,7 @@ static sill_status find_on_disk(struct search *search, const struct bucket *buck
     }
     TRY(store_reader_cursor(reader, layer, &search->cursor, error));
     store_reader_trim(reader, reader->budget.allowed_bytes, layer);
-    status = run_cursor_find(search->cursor, search->address,
-                             probe->block_bytes.size > 0 ? &probe->place : NULL, error);
+    status = run_cursor_find(search->cursor, search->address, probe_place(probe), error);
     search->record = search->cursor->record;
     return status;
 }
@@ -101,12 +100,12 @@ static sill_status fold_older(struct search *search, const sill_combiner *combin
 static inline sill_status find_in_layer(struct search *search, const struct bucket *bucket,
                                         size_t level, sill_error *error)
 {
-    if (level == bucket->layer_count) {
-        return bucket->active != NULL ? find_in_memory(search, bucket->active) : SILL_NOT_FOUND;
+    const struct hot *hot = bucket_hot_at(bucket, level);
+    if (hot != NULL) {
+        return find_in_memory(search, hot);
     }
-    struct layer *layer = bucket->layers[level];
-    return layer->hot != NULL ? find_in_memory(search, layer->hot)
-                              : find_on_disk(search, bucket, level, error);
+    return level < bucket->layer_count ? find_on_disk(search, bucket, level, error)
+                                       : SILL_NOT_FOUND;
 }
 
 sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address *address,

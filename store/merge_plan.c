@@ -5,6 +5,7 @@
 enum {
     PROBES_BETWEEN_LOOKS = 4096,
     PROBES_PER_ENTRY_MERGED = 2,
+    PROBES_PER_ENTRY_REWRITTEN = 4,
     JOB_TASKS_MAX = 1024
 };
 #define TINY_RUN_BYTES (128 * KIB)
@@ -77,11 +78,22 @@ static double gain(const struct choice *choice)
     return (double)choice->bytes / (double)size_max(choice->largest_bytes, 1);
 }
 
+/* The probes that must have been spent on the bucket before reads are the reason for a merge. One
+ * that mostly rewrites a single run pays its full cost, out of the share that it would save. */
+static uint64_t price_in_probes(const struct bucket *bucket, const struct choice *choice)
+{
+    if (gain(choice) >= 2.5 || choice->count < 2) {
+        return choice->entries * PROBES_PER_ENTRY_MERGED;
+    }
+    return choice->entries * PROBES_PER_ENTRY_REWRITTEN * (bucket->layer_count - 1) /
+           (choice->count - 1);
+}
+
 static bool is_worth_it(const sill_store *store, const struct bucket *bucket,
                         const struct choice *choice)
 {
     const double factor = gain(choice);
-    return (factor >= 2.5 && bucket->probes >= choice->entries * PROBES_PER_ENTRY_MERGED) ||
+    return (choice->count >= 2 && bucket->probes >= price_in_probes(bucket, choice)) ||
            (factor >= 4 && choice->count >= 8 && choice->largest_bytes < TINY_RUN_BYTES) ||
            (factor >= 8 && bucket->layer_count >= runs_max(store)) ||
            (choice->count >= 8 && merge_plan_is_behind(store, bucket));
@@ -90,7 +102,7 @@ static bool is_worth_it(const sill_store *store, const struct bucket *bucket,
 static bool choose_tier(const sill_store *store, const struct bucket *bucket, struct choice *best)
 {
     *best = (struct choice){0};
-    for (size_t first = 0; first + 2 < bucket->layer_count; first++) {
+    for (size_t first = 0; first + 1 < bucket->layer_count; first++) {
         struct choice choice = {.first = first};
         while (can_extend(&choice, bucket)) {
             extend(&choice, bucket->layers[first + choice.count]->run);
@@ -128,7 +140,7 @@ static sill_status plan_bucket(struct job *job, struct bucket *bucket, sill_erro
     } else if (!choose_purged(bucket, &choice) && !choose_tier(job->store, bucket, &choice)) {
         return SILL_OK;
     }
-    bucket->probes -= size_min(bucket->probes, choice.entries * PROBES_PER_ENTRY_MERGED);
+    bucket->probes -= size_min(bucket->probes, price_in_probes(bucket, &choice));
     return job_add_merge(job, bucket, choice.first, choice.count, error);
 }
 

@@ -15,19 +15,12 @@ struct op_rules {
 
 sill_status op_check(const struct op_rules *rules, const sill_op *op, sill_error *error);
 
-static inline bool bytes_are_within(sill_bytes bytes, size_t size_limit)
-{
-    return bytes.size <= size_limit && (bytes.data != NULL || bytes.size == 0);
-}
-
 /* True only where op_check() would pass, at a fraction of its cost. */
 static inline bool op_is_plain(const struct op_rules *rules, const sill_op *op)
 {
     const uint64_t value_size = rules->combiner != NULL ? rules->combiner->value_size : 0;
     return op->kind <= SILL_OP_MERGE && (rules->plain_kinds & OP_KIND_BIT(op->kind)) != 0 &&
-           op->flags == 0 && groups_hold(rules->table->store->groups.owned, op->address.group) &&
-           bytes_are_within(op->address.key, SILL_KEY_SIZE_MAX) &&
-           bytes_are_within(op->address.field, SILL_KEY_SIZE_MAX) &&
+           op->flags == 0 && table_takes_address(rules->table, &op->address) &&
            bytes_are_within(op->value, SILL_VALUE_SIZE_MAX) &&
            (value_size == 0 || op->value.size == value_size || op->kind == SILL_OP_GET);
 }

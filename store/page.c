@@ -107,19 +107,19 @@ sill_status page_add_value(struct page_writer *writer, const struct walk *walk, 
     return add_row(writer->page, merger_address(walk->merger), value, 0, error);
 }
 
-sill_status page_add_items(struct page_writer *writer, struct walk *walk, uint64_t first_item,
-                           sill_error *error)
+sill_status page_add_items(struct page_writer *writer, struct merger *merger, uint64_t first_item,
+                           uint64_t *record_start, sill_error *error)
 {
     const struct record *record = NULL;
-    TRY(merger_seek_item(walk->merger, first_item, &record, &walk->first_item, error));
-    return page_add_more_items(writer, walk, first_item, error);
+    TRY(merger_seek_item(merger, first_item, &record, record_start, error));
+    return page_add_more_items(writer, merger, first_item, record_start, error);
 }
 
-sill_status page_add_more_items(struct page_writer *writer, struct walk *walk, uint64_t first_item,
-                                sill_error *error)
+sill_status page_add_more_items(struct page_writer *writer, struct merger *merger,
+                                uint64_t first_item, uint64_t *record_start, sill_error *error)
 {
-    const struct record *record = &merger_reading(walk->merger)->record;
-    for (uint64_t item = walk->first_item;; walk->first_item = item) {
+    const struct record *record = &merger_reading(merger)->record;
+    for (uint64_t item = *record_start;; *record_start = item) {
         struct reader items = reader_of(record->data);
         for (uint32_t left = record->count; left > 0; left--, item++) {
             const sill_bytes value = record_next_item(record, &items);
@@ -131,9 +131,9 @@ sill_status page_add_more_items(struct page_writer *writer, struct walk *walk, u
                 return SILL_OK;
             }
         }
-        if (merger_is_at_last_record(walk->merger)) {
+        if (merger_is_at_last_record(merger)) {
             return SILL_OK;
         }
-        TRY(merger_next_record(walk->merger, &record, error));
+        TRY(merger_next_record(merger, &record, error));
     }
 }

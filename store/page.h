@@ -30,11 +30,12 @@ sill_status page_add_address(struct page_writer *writer, const struct walk *walk
                              sill_error *error);
 /* The walk's entry, as one value. */
 sill_status page_add_value(struct page_writer *writer, const struct walk *walk, sill_error *error);
-/* Its items from index `first_item`, until the page is full. */
-sill_status page_add_items(struct page_writer *writer, struct walk *walk, uint64_t first_item,
-                           sill_error *error);
+/* The items of the merger's entry from index `first_item`, until the page is full. `record_start`
+ * is left at the index of the first item of the record that was read last. */
+sill_status page_add_items(struct page_writer *writer, struct merger *merger, uint64_t first_item,
+                           uint64_t *record_start, sill_error *error);
 /* The same for a resumed walk, from an item that is not before the record that it was reading. */
-sill_status page_add_more_items(struct page_writer *writer, struct walk *walk, uint64_t first_item,
-                                sill_error *error);
+sill_status page_add_more_items(struct page_writer *writer, struct merger *merger,
+                                uint64_t first_item, uint64_t *record_start, sill_error *error);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "store/fold.h"
 #include "store/hot_cursor.h"
+#include "store/sighting.h"
 
 struct layer;
 struct schema;
@@ -28,6 +29,7 @@ struct store_reader {
     struct pause pause;
     struct hot_cursor *hot_cursors;
     size_t hot_cursor_capacity;
+    struct sightings sightings;
     struct fold folds[2];
     struct buffer key_end; /* Where a prefix ends. */
     struct buffer field_end;
@@ -42,8 +44,9 @@ static inline size_t store_reader_bytes(const struct store_reader *reader)
 {
     return reader->budget.held_bytes + reader->budget.segment_table_bytes +
            reader->hot_cursor_capacity * sizeof(struct hot_cursor) +
-           reader->folds[0].value.capacity + reader->folds[1].value.capacity +
-           reader->key_end.capacity + reader->field_end.capacity + reader->seek_key.capacity;
+           reader->sightings.capacity * sizeof(struct sighting) + reader->folds[0].value.capacity +
+           reader->folds[1].value.capacity + reader->key_end.capacity + reader->field_end.capacity +
+           reader->seek_key.capacity;
 }
 
 static inline void store_reader_end_pause(struct store_reader *reader)

@@ -1,4 +1,4 @@
-/* Scans, a page at a time, and lists as scans of one address.
+/* Scans, a page at a time.
  *
  * A token is the last row's place:  u8 version, varint group, i64 time, varint index of the next
  * item (0: the entry is done), sized key, sized field. */
@@ -64,7 +64,8 @@ static sill_status write_token(sill_buffer *token, const sill_row *row, bool giv
 static inline sill_status add_entry(struct scanning *scanning, sill_error *error)
 {
     if (scanning->gives_items) {
-        return page_add_items(&scanning->writer, &scanning->walk, 0, error);
+        return page_add_items(&scanning->writer, scanning->walk.merger, 0,
+                              &scanning->walk.first_item, error);
     }
     return (scanning->flags & SILL_SCAN_ADDRESSES_ONLY) != 0
                ? page_add_address(&scanning->writer, &scanning->walk, error)
@@ -80,7 +81,8 @@ static sill_status resume_walk(struct scanning *scanning, size_t first, size_t c
     const bool inside_list = scanning->gives_items && resume->next_item > 0;
     if (walk_resume(walk, first, count, &resume->address) &&
         (!inside_list || resume->next_item > walk->first_item)) {
-        TRY(inside_list ? page_add_more_items(&scanning->writer, walk, resume->next_item, error)
+        TRY(inside_list ? page_add_more_items(&scanning->writer, walk->merger, resume->next_item,
+                                              &walk->first_item, error)
                         : SILL_OK);
     } else {
         const struct bound from =
@@ -90,7 +92,8 @@ static sill_status resume_walk(struct scanning *scanning, size_t first, size_t c
             !address_equal(merger_address(walk->merger), &resume->address)) {
             return SILL_OK;
         }
-        TRY(page_add_items(&scanning->writer, walk, resume->next_item, error));
+        TRY(page_add_items(&scanning->writer, walk->merger, resume->next_item, &walk->first_item,
+                           error));
     }
     return page_is_full(&scanning->writer) ? SILL_OK : walk_next(walk, error);
 }
@@ -176,79 +179,4 @@ sill_status sill_table_scan(sill_table *table, const sill_scan *scan, sill_buffe
     struct scanning scanning = {.writer = page_begin(page, 0, 0)};
     const sill_status status = scan_page(&scanning, table, scan, token, error);
     return page_end(&scanning.writer, status);
-}
-
-/* Leaves the walk at the list, or returns SILL_NOT_FOUND. */
-static sill_status find_list(struct walk *walk, sill_table *table, const sill_address *address,
-                             sill_error *error)
-{
-    REQUIRE_ARGUMENT(address, error);
-    TRY(table_check_address(table, address, error));
-    const struct contents *contents = &table->contents;
-    if (!schema_reads_as_list(contents->schema)) {
-        return error_set(error, SILL_INVALID, "table \"%s\" holds no lists", table->name);
-    }
-    const size_t index = contents_bucket_index(contents, address->time);
-    if (index == contents->bucket_count || !bucket_holds(contents->buckets[index], address->time)) {
-        return SILL_NOT_FOUND;
-    }
-    const sill_range range = {address->group,
-                              address->group,
-                              address->time,
-                              address->time,
-                              {address->key, address->key, SILL_SPAN_THROUGH, 0},
-                              {address->field, address->field, SILL_SPAN_THROUGH, 0}};
-    TRY(walk_init(walk, table, &range, false, error));
-    TRY(walk_start(walk, index, 1, NULL, error));
-    if (!walk_is_valid(walk)) {
-        walk_end(walk);
-        return SILL_NOT_FOUND;
-    }
-    return SILL_OK;
-}
-
-static sill_status read_list(sill_table *table, const sill_address *address, uint64_t first_item,
-                             struct page_writer *writer, sill_error *error)
-{
-    struct walk walk;
-    const sill_status status = find_list(&walk, table, address, error);
-    if (status == SILL_OK) {
-        TRY(page_add_items(writer, &walk, first_item, error));
-        walk.entries = writer->page->count;
-        walk_end(&walk);
-    }
-    return status == SILL_NOT_FOUND ? SILL_OK : status;
-}
-
-sill_status sill_list_read(sill_table *table, const sill_address *address, uint64_t first_item,
-                           uint32_t rows_max, sill_page *page, sill_error *error)
-{
-    REQUIRE_ARGUMENT(page, error);
-    struct page_writer writer = page_begin(page, rows_max, 0);
-    TRY(table_lock_for_reading(table, error));
-    const sill_status status = read_list(table, address, first_item, &writer, error);
-    return page_end(&writer, table_end_reading(table, status, error));
-}
-
-static sill_status measure_list(sill_table *table, const sill_address *address, uint64_t *size,
-                                sill_error *error)
-{
-    struct walk walk;
-    const sill_status status = find_list(&walk, table, address, error);
-    if (status == SILL_OK) {
-        const struct record *last = NULL;
-        TRY(merger_seek_item(walk.merger, UINT64_MAX, &last, size, error));
-        *size += last->count;
-        walk_end(&walk);
-    }
-    return status == SILL_NOT_FOUND ? SILL_OK : status;
-}
-
-sill_status sill_list_size(sill_table *table, const sill_address *address, uint64_t *size,
-                           sill_error *error)
-{
-    REQUIRE_ARGUMENT(size, error);
-    *size = 0;
-    TRY(table_lock_for_reading(table, error));
-    return table_end_reading(table, measure_list(table, address, size, error), error);
 }

@@ -2,22 +2,11 @@
 
 #include "spill/filter.h"
 
-/* Leads are followed down from the active table, which is at the level above the newest layer. */
-static inline const struct hot *hot_at(const struct bucket *bucket, size_t level)
-{
-    return level == bucket->layer_count ? bucket->active : bucket->layers[level]->hot;
-}
-
-static inline struct run *run_at(const struct bucket *bucket, size_t level)
-{
-    return level == bucket->layer_count ? NULL : bucket->layers[level]->run;
-}
-
 /* Both return false if the lead ends at this level. */
 static inline bool ask(struct lead *lead, size_t level, struct read_budget *budget)
 {
-    const struct hot *hot = hot_at(lead->bucket, level);
-    struct run *run = run_at(lead->bucket, level);
+    const struct hot *hot = bucket_hot_at(lead->bucket, level);
+    struct run *run = bucket_run_at(lead->bucket, level);
     lead->probe.file = NULL;
     if (hot != NULL) {
         hot_prefetch_line(hot, lead->hash);
@@ -28,7 +17,7 @@ static inline bool ask(struct lead *lead, size_t level, struct read_budget *budg
 
 static inline bool hear(struct lead *lead, size_t level)
 {
-    const struct hot *hot = hot_at(lead->bucket, level);
+    const struct hot *hot = bucket_hot_at(lead->bucket, level);
     if (hot != NULL) {
         return hot_find(hot, lead->address, lead->hash) == NULL;
     }
@@ -39,10 +28,9 @@ static inline bool hear(struct lead *lead, size_t level)
 
 static inline void prefetch_guess(const struct lead *lead, size_t level)
 {
-    const struct hot *hot = hot_at(lead->bucket, level);
-    const struct entry *guess = hot != NULL ? hot_guess(hot, lead->hash) : NULL;
-    if (guess != NULL) {
-        entry_prefetch(guess);
+    const struct hot *hot = bucket_hot_at(lead->bucket, level);
+    if (hot != NULL) {
+        (void)hot_prefetch_entry(hot, lead->hash);
     }
 }
 
@@ -89,7 +77,8 @@ void scout(sill_table *table, struct lead *leads, size_t count)
         probe_approach_index(&open[i]->probe);
     }
     for (size_t i = 0; i < heard; i++) {
-        probe_search_index(&open[i]->probe, run_at(open[i]->bucket, open[i]->layer_count - 1),
+        probe_search_index(&open[i]->probe,
+                           bucket_run_at(open[i]->bucket, open[i]->layer_count - 1),
                            open[i]->address);
     }
     for (size_t i = 0; i < heard; i++) {

@@ -27,8 +27,7 @@ void scout(sill_table *table, struct lead *leads, size_t count);
 static inline void lead_prefetch(const struct lead *lead)
 {
     if (lead->was_heard) {
-        prefetch_range(lead->probe.block_bytes.data,
-                       size_min(lead->probe.block_bytes.size, 2 * KIB));
+        probe_prefetch_block(&lead->probe);
     }
 }
 

@@ -59,6 +59,19 @@ sill_status table_check_writable(const sill_table *table, sill_error *error);
 sill_status table_check_address(const sill_table *table, const sill_address *address,
                                 sill_error *error);
 
+static inline bool bytes_are_within(sill_bytes bytes, size_t size_limit)
+{
+    return bytes.size <= size_limit && (bytes.data != NULL || bytes.size == 0);
+}
+
+/* Whether table_check_address() would pass, at a fraction of its cost. */
+ALWAYS_INLINE bool table_takes_address(const sill_table *table, const sill_address *address)
+{
+    return groups_hold(table->store->groups.owned, address->group) &&
+           bytes_are_within(address->key, SILL_KEY_SIZE_MAX) &&
+           bytes_are_within(address->field, SILL_KEY_SIZE_MAX);
+}
+
 /* Finds the handle of that name, or makes one whose table does not exist yet. */
 sill_status tables_get_handle(sill_store *store, sill_bytes name, sill_table **table,
                               sill_error *error);

@@ -116,6 +116,19 @@ SILL_API sill_status sill_list_read(sill_table *table, const sill_address *addre
 SILL_API sill_status sill_list_size(sill_table *table, const sill_address *address, uint64_t *size,
                                     sill_error *error);
 
+typedef struct sill_list_request {
+    sill_address address;
+    uint64_t next_item; /* The first that is wanted. It is moved past those that are given. */
+    uint32_t row_count; /* Out: its rows in the page, which follow those of earlier requests. */
+    uint32_t done;      /* Set to 1 once the list has ended. Such a request is passed over. */
+} sill_list_request;
+
+/* The items of many lists, one list after another. This is the fast way to read short lists, since
+ * it overlaps their cache misses. While the page says `more`, call it again with the same requests.
+ * A failure moves none of them. */
+SILL_API sill_status sill_lists_read(sill_table *table, sill_list_request *requests, size_t count,
+                                     uint32_t rows_max, sill_page *page, sill_error *error);
+
 /* The whole store as it was at one moment, whatever is written, purged or restored later. It copies
  * no entries and spills like live state, but it keeps files on disk until it is closed. */
 typedef struct sill_view sill_view;

@@ -25,34 +25,40 @@ static void digest_row(struct digest *digest, const sill_row *row, uint64_t plac
                      row->value.data, row->value.size);
 }
 
-/* One key in the slices that end with `window`. */
-static void scan_key(struct state *state, sill_bytes key, int64_t window, uint64_t place,
-                     struct digest *digest)
+/* Every event's list on the other side, in the slice that lies `age` before the event's own. */
+static void probe_slice(struct state *state, const struct events *batch, const uint8_t *keys,
+                        int64_t age, struct digest *digest)
 {
-    sill_scan scan = SILL_SCAN_INIT;
-    scan.range.key = (sill_span){.from = key, .to = key, .end = SILL_SPAN_THROUGH};
-    scan.range.time_first = workload_first_slice(state->workload, window);
-    scan.range.time_last = window;
-    state->token.size = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        state->requests[i] =
+            (sill_list_request){.address = {.key = {keys + i * JOIN_KEY_SIZE, JOIN_KEY_SIZE},
+                                            .time = batch->times[i] - age}};
+    }
     do {
-        state_check(state, sill_table_scan(state->table, &scan, &state->token, &state->page,
-                                           &state->error));
-        for (size_t i = 0; i < state->page.count; i++) {
-            digest_row(digest, &state->page.rows[i], place);
+        state_check(state, sill_lists_read(state->table, state->requests, batch->count, 0,
+                                           &state->page, &state->error));
+        const sill_row *row = state->page.rows;
+        for (size_t i = 0; i < batch->count; i++) {
+            for (uint32_t left = state->requests[i].row_count; left > 0; left--) {
+                digest_row(digest, row++, i);
+            }
         }
     } while (state->page.more);
 }
 
 void state_probe(void *store, const struct events *batch, struct digest *digest)
 {
+    struct state *state = store;
+    uint8_t keys[BATCH_EVENTS * JOIN_KEY_SIZE];
     for (size_t i = 0; i < batch->count; i++) {
-        uint8_t key[JOIN_KEY_SIZE];
-        events_spell_other_side(events_key(batch, i), key);
-        scan_key(store, (sill_bytes){key, sizeof key}, batch->times[i], i, digest);
+        events_spell_other_side(events_key(batch, i), keys + i * JOIN_KEY_SIZE);
+    }
+    for (size_t slice = 0; slice < state->workload->slices; slice++) {
+        probe_slice(state, batch, keys, (int64_t)(slice * state->workload->window_events), digest);
     }
 }
 
-/* The same by a batch of gets, which is faster than the scan but cannot read lists. */
+/* One key in the slices that end with `last`. A batch of gets is faster than a scan. */
 static void get_key(struct state *state, sill_bytes key, int64_t last, uint64_t place,
                     struct digest *digest)
 {

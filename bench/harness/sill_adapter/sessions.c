@@ -20,6 +20,7 @@ void state_open_session_tables(struct state *state)
 {
     sill_table_options lists = SILL_TABLE_OPTIONS_INIT;
     lists.rule = SILL_RULE_APPEND;
+    lists.flags = SILL_TABLE_TIME_MAJOR; /* Filters and indexes then know the list ids. */
     lists.bucket_span = (int64_t)state->workload->window_events / LIST_SPANS_PER_GAP + 1;
     state_check(state,
                 sill_table_open(state->store, "lists", &lists, &state->lists, &state->error));
@@ -81,16 +82,18 @@ static void take(void *store, const uint64_t *lists, size_t count, item_visitor 
     struct state *state = store;
     for (size_t i = 0; i < count; i++) {
         state->ops[i] = (sill_op){.kind = SILL_OP_DELETE, .address.time = (int64_t)lists[i]};
-        uint64_t next_item = 0;
-        do {
-            state_check(state, sill_list_read(state->lists, &state->ops[i].address, next_item, 0,
-                                              &state->page, &state->error));
-            for (size_t row = 0; row < state->page.count; row++) {
-                visit(context, i, state->page.rows[row].value.data);
-            }
-            next_item += state->page.count;
-        } while (state->page.more);
+        state->requests[i] = (sill_list_request){.address = state->ops[i].address};
     }
+    do {
+        state_check(state, sill_lists_read(state->lists, state->requests, count, 0, &state->page,
+                                           &state->error));
+        const sill_row *row = state->page.rows;
+        for (size_t i = 0; i < count; i++) {
+            for (uint32_t left = state->requests[i].row_count; left > 0; left--) {
+                visit(context, i, row++->value.data);
+            }
+        }
+    } while (state->page.more);
     apply(state, state->lists, count);
 }
 

@@ -22,6 +22,8 @@ struct state {
     sill_op reads[BATCH_EVENTS];
     sill_op ops[BATCH_EVENTS]; /* For any other batch. */
 
+    sill_list_request requests[BATCH_EVENTS];
+
     sill_timers *timers;
     sill_timer_page timer_page;
 
