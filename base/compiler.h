@@ -11,6 +11,7 @@ enum {
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;
 
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* For small steps of inner loops, which the compiler's own budget for inlining would leave out. */

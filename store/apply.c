@@ -2,11 +2,11 @@
  * lines. The second runs the ops, and some way ahead of each prefetches the entries that the lines
  * name, and then the ends of their lists. */
 #include "store/disk_cap.h"
-#include "store/floor.h"
 #include "store/lookup.h"
 #include "store/op_check.h"
 #include "store/reclaim.h"
 #include "store/upkeep.h"
+#include "store/write.h"
 
 enum {
     ROUND_OPS_MAX = SCOUT_LEADS_MAX,
@@ -33,7 +33,7 @@ struct round {
         const struct lead *lead;
     } steps[ROUND_OPS_MAX];
     struct bucket *written[ROUND_OPS_MAX];
-    size_t read_count; /* Of ops that may have to read a layer. */
+    bool reads; /* Some op may have to read a layer. */
     size_t lead_count;
     struct lead leads[ROUND_OPS_MAX];
 };
@@ -44,48 +44,67 @@ static inline bool reads_first(const struct round *round, const sill_op *op)
            round->counted;
 }
 
-/* The first pass. It stops before an op that must fail, and returns that failure. `room` is the
- * outcome of making room, which only writes depend on. */
-static inline sill_status plan(struct round *round, const sill_op *ops, size_t count,
-                               sill_status room, sill_error *error)
+static struct bucket *enter_bucket(struct round *round, int64_t time)
 {
-    struct contents *contents = &round->table->contents;
-    const uint64_t seed = round->table->store->seed;
-    const struct op_rules rules =
-        op_rules_of(round->table, round->results != NULL, room == SILL_OK);
-    round->combiner = rules.combiner;
-    round->counted = (contents->schema->flags & SILL_TABLE_COUNTED) != 0;
-    round->growth_bytes = 0;
-    round->written_count = 0;
-    round->read_count = 0;
-    round->count = 0;
-    const size_t limit = size_min(count, ROUND_OPS_MAX);
-    for (size_t bytes = 0; round->count < limit && bytes < ROUND_BYTES_MAX; round->count++) {
-        const sill_op *op = &ops[round->count];
-        if (UNLIKELY(!op_is_plain(&rules, op))) {
-            TRY(op_check(&rules, op, error));
-            TRY(op->kind == SILL_OP_GET ? SILL_OK : room);
-        }
-        bytes += op->address.key.size + op->address.field.size + op->value.size;
-        const struct step step = {address_hash(&op->address, seed),
-                                  contents_find_bucket(contents, op->address.time), NULL, NULL};
-        round->read_count += reads_first(round, op);
-        prefetch_range(op->value.data, size_min(op->value.size, 2 * (size_t)CACHE_LINE_BYTES));
-        round->steps[round->count] = step;
-        const struct hot *active = step.bucket != NULL ? step.bucket->active : NULL;
-        if (active != NULL) {
-            hot_prefetch_line(active, step.hash);
-            if (UNLIKELY(hot_may_grow(active, limit)) && op->kind != SILL_OP_GET) {
-                round->growth_bytes = size_max(round->growth_bytes, hot_growth_bytes(active));
-            }
-        }
+    struct bucket *bucket = contents_find_bucket(&round->table->contents, time);
+    if (bucket != NULL && bucket->active != NULL && hot_may_grow(bucket->active, round->count)) {
+        round->growth_bytes = size_max(round->growth_bytes, hot_growth_bytes(bucket->active));
     }
-    return SILL_OK;
+    return bucket;
 }
 
-ALWAYS_INLINE void prefetch_entry(struct round *round, size_t index)
+/* The first pass. It stops before an op that must fail, and returns that failure. `room` is the
+ * outcome of making room, which only writes depend on. */
+static sill_status plan(struct round *round, const sill_op *ops, size_t count, sill_status room,
+                        sill_error *error)
 {
-    struct step *step = &round->steps[index];
+    const sill_table *table = round->table;
+    const uint64_t seed = table->store->seed;
+    const struct op_rules rules = op_rules_of(table, round->results != NULL, room == SILL_OK);
+    round->combiner = rules.combiner;
+    round->counted = (table->contents.schema->flags & SILL_TABLE_COUNTED) != 0;
+    round->reads = round->counted;
+    round->growth_bytes = 0;
+    round->written_count = 0;
+    round->count = size_min(count, ROUND_OPS_MAX);
+
+    sill_status status = SILL_OK;
+    struct bucket *bucket = NULL;
+    unsigned kinds = 0;
+    const sill_op *op = ops;
+    const sill_op *end = ops + round->count;
+    struct step *step = round->steps;
+    for (size_t bytes = 0; op < end && bytes < ROUND_BYTES_MAX; op++, step++) {
+        if (UNLIKELY(!op_is_plain(&rules, op))) {
+            status = op_check(table, round->results != NULL, op, error);
+            status = status != SILL_OK || op->kind == SILL_OP_GET ? status : room;
+            if (status != SILL_OK) {
+                break;
+            }
+            round->reads |= op->flags != 0;
+        }
+        if (UNLIKELY(!bucket_holds(bucket, op->address.time))) {
+            bucket = enter_bucket(round, op->address.time);
+        }
+        kinds |= OP_KIND_BIT(op->kind);
+        bytes += op->address.key.size + op->address.field.size + op->value.size;
+        *step = (struct step){address_hash(&op->address, seed), bucket, NULL, NULL};
+        prefetch(op->value.data);
+        if (op->value.size > CACHE_LINE_BYTES) {
+            prefetch((const uint8_t *)op->value.data + CACHE_LINE_BYTES);
+        }
+        if (bucket != NULL && bucket->active != NULL) {
+            hot_prefetch_line(bucket->active, step->hash);
+        }
+    }
+    round->count = (size_t)(op - ops);
+    round->reads |= (kinds & (OP_KIND_BIT(SILL_OP_GET) | OP_KIND_BIT(SILL_OP_PUT_IF_ABSENT))) != 0;
+    round->growth_bytes = kinds != OP_KIND_BIT(SILL_OP_GET) ? round->growth_bytes : 0;
+    return status;
+}
+
+ALWAYS_INLINE void prefetch_entry(struct step *step)
+{
     if (step->bucket != NULL && step->bucket->active != NULL) {
         step->guess = hot_guess(step->bucket->active, step->hash);
         if (step->guess != NULL) {
@@ -94,11 +113,10 @@ ALWAYS_INLINE void prefetch_entry(struct round *round, size_t index)
     }
 }
 
-ALWAYS_INLINE void prefetch_list_end(const struct round *round, const sill_op *ops, size_t index)
+ALWAYS_INLINE void prefetch_list_end(const struct step *step, const sill_op *op)
 {
-    const struct step *step = &round->steps[index];
-    if (ops[index].kind == SILL_OP_APPEND && step->guess != NULL) {
-        hot_prefetch_list_end(step->bucket->active, step->guess, ops[index].value.size);
+    if (op->kind == SILL_OP_APPEND && step->guess != NULL) {
+        hot_prefetch_list_end(step->bucket->active, step->guess, op->value.size);
     }
 }
 
@@ -115,7 +133,13 @@ static void scout_reads(struct round *round, const sill_op *ops)
             step->lead = lead;
         }
     }
-    scout(round->table, round->leads, round->lead_count);
+    if (round->lead_count >= SCOUTED_READS_MIN) {
+        scout(round->table, round->leads, round->lead_count);
+        return;
+    }
+    for (size_t i = 0; i < round->count; i++) {
+        round->steps[i].lead = NULL;
+    }
 }
 
 static sill_status read_old(struct round *round, sill_op *op, struct step *step, sill_error *error)
@@ -163,22 +187,7 @@ ALWAYS_INLINE sill_status write_op(struct round *round, const sill_op *op, struc
     if (UNLIKELY(step->bucket == NULL || !step->bucket->written)) {
         TRY(open_bucket(round, step, op->address.time, error));
     }
-    const struct bucket *bucket = step->bucket;
-    const struct hot_write write =
-        hot_write_to(bucket->active, &op->address, step->hash, step->guess, op->value);
-    if (UNLIKELY(bucket->floors != NULL) && op->kind != SILL_OP_DELETE) {
-        floor_lower(&bucket->floors[op->address.group], &op->address);
-    }
-    switch (op->kind) {
-    case SILL_OP_MERGE:
-        return hot_merge(bucket->active, &write, round->combiner, error);
-    case SILL_OP_APPEND:
-        return hot_append(bucket->active, &write, error);
-    case SILL_OP_DELETE:
-        return hot_delete(bucket->active, &write, error);
-    default:
-        return hot_put(bucket->active, &write, error);
-    }
+    return bucket_write(step->bucket, op, step->hash, step->guess, round->combiner, error);
 }
 
 static sill_status read_then_write(struct round *round, sill_op *op, struct step *step,
@@ -200,42 +209,54 @@ static sill_status read_then_write(struct round *round, sill_op *op, struct step
     return op->flags != 0 ? found : SILL_OK;
 }
 
-static inline sill_status run_op(struct round *round, sill_op *op, struct step *step,
+ALWAYS_INLINE sill_status run_op(struct round *round, sill_op *op, struct step *step, bool may_read,
                                  sill_error *error)
 {
     op->result = (sill_bytes){NULL, 0};
     if (UNLIKELY(table_has_purged(round->table, &op->address))) {
         return op->kind == SILL_OP_GET ? SILL_NOT_FOUND : SILL_EXPIRED;
     }
-    if (reads_first(round, op)) {
+    if (may_read && reads_first(round, op)) {
         return read_then_write(round, op, step, error);
     }
     return write_op(round, op, step, error);
 }
 
-/* Runs what was planned. Leaves in `count` how many ops happened. */
-static inline sill_status run(struct round *round, sill_op *ops, sill_error *error)
+/* Leaves in `count` how many ops happened. With constant flags, it compiles to a loop that has only
+ * what they call for. */
+ALWAYS_INLINE sill_status run_ops(struct round *round, sill_op *ops, bool may_read, bool may_append,
+                                  sill_error *error)
 {
-    if (round->read_count >= SCOUTED_READS_MIN) {
+    const struct step *end = round->steps + round->count;
+    for (size_t i = 0; i < size_min(round->count, ENTRY_DISTANCE); i++) {
+        prefetch_entry(&round->steps[i]);
+    }
+    sill_op *op = ops;
+    for (struct step *step = round->steps; step < end; step++, op++) {
+        if (end - step > ENTRY_DISTANCE) {
+            prefetch_entry(step + ENTRY_DISTANCE);
+        }
+        if (may_append && end - step > LIST_END_DISTANCE) {
+            prefetch_list_end(step + LIST_END_DISTANCE, op + LIST_END_DISTANCE);
+        }
+        op->status = run_op(round, op, step, may_read, error);
+        if (UNLIKELY(op->status < 0)) {
+            round->count = (size_t)(op - ops);
+            return op->status;
+        }
+    }
+    return SILL_OK;
+}
+
+/* Runs what was planned. */
+static sill_status run(struct round *round, sill_op *ops, sill_error *error)
+{
+    if (round->reads) {
         scout_reads(round, ops);
     }
-    for (size_t i = 0; i < size_min(round->count, ENTRY_DISTANCE); i++) {
-        prefetch_entry(round, i);
-    }
-    sill_status status = SILL_OK;
-    for (size_t i = 0; i < round->count; i++) {
-        if (i + ENTRY_DISTANCE < round->count) {
-            prefetch_entry(round, i + ENTRY_DISTANCE);
-        }
-        if (i + LIST_END_DISTANCE < round->count) {
-            prefetch_list_end(round, ops, i + LIST_END_DISTANCE);
-        }
-        ops[i].status = run_op(round, &ops[i], &round->steps[i], error);
-        if (UNLIKELY(ops[i].status < 0)) {
-            status = ops[i].status;
-            round->count = i;
-        }
-    }
+    const bool is_simple = !round->reads && round->table->contents.schema->rule != SILL_RULE_APPEND;
+    const sill_status status = is_simple ? run_ops(round, ops, false, false, error)
+                                         : run_ops(round, ops, true, true, error);
     for (size_t i = 0; i < round->written_count; i++) {
         round->written[i]->written = false;
         upkeep_after_writes(round->table, round->written[i]);
@@ -321,49 +342,6 @@ sill_status sill_table_apply(sill_table *table, sill_op *ops, size_t count, sill
     if (results != NULL && results->size > 0) {
         point_at_results(ops, done, results);
     }
-    if (UNLIKELY(!heap_has_room(table->store->heap, 0))) {
-        (void)reclaim(table->store, 0, NULL); /* The next write meets any failure. */
-    }
+    reclaim_if_over(table->store);
     return status;
-}
-
-static inline sill_status apply_one(sill_table *table, sill_op_kind kind,
-                                    const sill_address *address, sill_bytes value,
-                                    sill_buffer *result, sill_error *error)
-{
-    REQUIRE_ARGUMENT(address, error);
-    sill_op op = {.address = *address, .value = value, .kind = (uint16_t)kind};
-    TRY(sill_table_apply(table, &op, 1, result, error));
-    return op.status;
-}
-
-sill_status sill_table_get(sill_table *table, const sill_address *address, sill_buffer *value,
-                           sill_error *error)
-{
-    REQUIRE_ARGUMENT(value, error);
-    value->size = 0;
-    return apply_one(table, SILL_OP_GET, address, (sill_bytes){NULL, 0}, value, error);
-}
-
-sill_status sill_table_put(sill_table *table, const sill_address *address, sill_bytes value,
-                           sill_error *error)
-{
-    return apply_one(table, SILL_OP_PUT, address, value, NULL, error);
-}
-
-sill_status sill_table_delete(sill_table *table, const sill_address *address, sill_error *error)
-{
-    return apply_one(table, SILL_OP_DELETE, address, (sill_bytes){NULL, 0}, NULL, error);
-}
-
-sill_status sill_table_append(sill_table *table, const sill_address *address, sill_bytes item,
-                              sill_error *error)
-{
-    return apply_one(table, SILL_OP_APPEND, address, item, NULL, error);
-}
-
-sill_status sill_table_merge(sill_table *table, const sill_address *address, sill_bytes partial,
-                             sill_error *error)
-{
-    return apply_one(table, SILL_OP_MERGE, address, partial, NULL, error);
 }

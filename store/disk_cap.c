@@ -75,7 +75,12 @@ static bool may_be_ahead_of_merges(const sill_store *store)
 
 bool disk_cap_admits(sill_store *store, const sill_op *ops, size_t count)
 {
-    return has_room_for_ops(store->pool, ops, count) && !may_be_ahead_of_merges(store);
+    size_t gets = 0;
+    while (gets < count && ops[gets].kind == SILL_OP_GET) {
+        gets++;
+    }
+    return gets == count ||
+           (has_room_for_ops(store->pool, ops, count) && !may_be_ahead_of_merges(store));
 }
 
 /* What is set aside is far more than a spill writes, and a merge that is running will free its

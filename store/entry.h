@@ -70,12 +70,20 @@ ALWAYS_INLINE bool entry_is_at(const struct entry *entry, const sill_address *ad
     return (entry->shape & ~(uint64_t)ENTRY_FLAGS) == shape_of(address) &&
            entry->time == address->time &&
            bytes_equal((sill_bytes){key, address->key.size}, address->key) &&
-           bytes_equal((sill_bytes){key + address->key.size, address->field.size}, address->field);
+           (address->field.size == 0 ||
+            bytes_equal((sill_bytes){key + address->key.size, address->field.size},
+                        address->field));
 }
 
 static inline bool entry_is_deleted(const struct entry *entry)
 {
     return (entry->shape & (RECORD_HAS_VALUE | RECORD_HAS_ITEMS)) == 0;
+}
+
+/* Whether it has a value, and that lies in its place. */
+static inline bool entry_is_plain_value(const struct entry *entry)
+{
+    return (entry->shape & (RECORD_HAS_VALUE | ENTRY_VALUE_MOVED)) == RECORD_HAS_VALUE;
 }
 
 static inline size_t entry_place_offset(const sill_address *address)

@@ -298,15 +298,27 @@ sill_status hot_append(struct hot *hot, const struct hot_write *write, sill_erro
     return add_item_in_new_chunk(hot, write, false, error);
 }
 
-sill_status hot_start_merge(struct hot *hot, const struct hot_write *write, sill_error *error)
+static size_t combine(const struct hot *hot, const struct hot_write *write,
+                      const sill_combiner *combiner)
 {
-    return set_value(hot, write, 0, error);
+    struct entry *entry = write->entry;
+    return combiner->combine(combiner->context, entry_value(&hot->arena, entry), entry->value_size,
+                             entry->value_capacity, write->value);
+}
+
+sill_status hot_merge(struct hot *hot, const struct hot_write *write, const sill_combiner *combiner,
+                      sill_error *error)
+{
+    if (write->entry == NULL || entry_is_deleted(write->entry)) {
+        return set_value(hot, write, 0, error);
+    }
+    return hot_merge_with_room(hot, write, combiner, combine(hot, write, combiner), error);
 }
 
 sill_status hot_merge_with_room(struct hot *hot, const struct hot_write *write,
                                 const sill_combiner *combiner, size_t size, sill_error *error)
 {
-    for (; size > write->entry->value_capacity; size = hot_combine(hot, write, combiner)) {
+    for (; size > write->entry->value_capacity; size = combine(hot, write, combiner)) {
         TRY(fold_check_size(combiner, size, error));
         if (!move_value(hot, write->entry, size)) {
             return error_no_memory(error);

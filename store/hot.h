@@ -200,46 +200,15 @@ struct hot_write {
     sill_bytes value;
 };
 
-ALWAYS_INLINE struct hot_write hot_write_to(const struct hot *hot, const sill_address *address,
-                                            uint64_t hash, struct entry *guess, sill_bytes value)
-{
-    struct entry *entry =
-        guess != NULL && entry_is_at(guess, address) ? guess : hot_find(hot, address, hash);
-    return (struct hot_write){address, hash, entry, value};
-}
-
 /* Each of these happens whole or, on failure, not at all. */
 sill_status hot_put(struct hot *hot, const struct hot_write *write, sill_error *error);
 sill_status hot_delete(struct hot *hot, const struct hot_write *write, sill_error *error);
 sill_status hot_append(struct hot *hot, const struct hot_write *write, sill_error *error);
-
-/* The rare cases of hot_merge(): the first partial result, and a combiner that asks for `size`. */
-sill_status hot_start_merge(struct hot *hot, const struct hot_write *write, sill_error *error);
+sill_status hot_merge(struct hot *hot, const struct hot_write *write, const sill_combiner *combiner,
+                      sill_error *error);
+/* Goes on with a merge for which the combiner has asked for `size`. */
 sill_status hot_merge_with_room(struct hot *hot, const struct hot_write *write,
                                 const sill_combiner *combiner, size_t size, sill_error *error);
-
-ALWAYS_INLINE size_t hot_combine(const struct hot *hot, const struct hot_write *write,
-                                 const sill_combiner *combiner)
-{
-    struct entry *entry = write->entry;
-    return combiner->combine(combiner->context, entry_value(&hot->arena, entry), entry->value_size,
-                             entry->value_capacity, write->value);
-}
-
-ALWAYS_INLINE sill_status hot_merge(struct hot *hot, const struct hot_write *write,
-                                    const sill_combiner *combiner, sill_error *error)
-{
-    struct entry *entry = write->entry;
-    if (entry == NULL || entry_is_deleted(entry)) {
-        return hot_start_merge(hot, write, error);
-    }
-    const size_t size = hot_combine(hot, write, combiner);
-    if (UNLIKELY(size > entry->value_capacity)) {
-        return hot_merge_with_room(hot, write, combiner, size, error);
-    }
-    entry->value_size = (uint32_t)size;
-    return SILL_OK;
-}
 
 /* Adds an entry that it does not have yet, with one value or, for NULL, as a delete. */
 sill_status hot_add(struct hot *hot, const sill_address *address, bool resets,

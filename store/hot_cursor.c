@@ -187,8 +187,8 @@ static sill_status copy_entry(struct hot_cursor *cursor, struct hot *copy)
     }
     for (;;) {
         for (struct reader items = reader_of(record->data); items.left > 0;) {
-            const struct hot_write write =
-                hot_write_to(copy, &record->address, hash, NULL, read_sized(&items));
+            const struct hot_write write = {
+                &record->address, hash, hot_find(copy, &record->address, hash), read_sized(&items)};
             TRY(hot_append(copy, &write, NULL));
         }
         if ((record->flags & RECORD_CONTINUES) == 0) {

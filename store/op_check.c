@@ -2,9 +2,8 @@
 
 #include "base/options.h"
 
-static sill_status check_reading(const struct op_rules *rules, sill_error *error)
+static sill_status check_reading(const sill_table *table, bool has_results, sill_error *error)
 {
-    const sill_table *table = rules->table;
     if (schema_reads_as_list(table->contents.schema)) {
         return error_set(error, SILL_INVALID,
                          "table \"%s\" %s, so read it with sill_list_read() or a scan", table->name,
@@ -12,21 +11,21 @@ static sill_status check_reading(const struct op_rules *rules, sill_error *error
                              ? "holds lists"
                              : "has not been given its combiner");
     }
-    return rules->has_results
+    return has_results
                ? SILL_OK
                : error_set(error, SILL_INVALID, "an op returns a value, but `results` is NULL");
 }
 
-static sill_status check_writing(const struct op_rules *rules, const sill_op *op, sill_error *error)
+static sill_status check_writing(const sill_table *table, const sill_op *op, sill_error *error)
 {
-    const sill_table *table = rules->table;
+    const sill_combiner *combiner = schema_combiner(table->contents.schema);
     const sill_rule rule = table->contents.schema->rule;
     TRY(table_check_writable(table, error));
     if (op->kind == SILL_OP_APPEND && rule != SILL_RULE_APPEND) {
         return error_set(error, SILL_INVALID, "table \"%s\" holds no lists to append to",
                          table->name);
     }
-    if (op->kind == SILL_OP_MERGE && rules->combiner == NULL) {
+    if (op->kind == SILL_OP_MERGE && combiner == NULL) {
         return error_set(error, SILL_INVALID, "table \"%s\" has no combiner to merge with",
                          table->name);
     }
@@ -34,7 +33,6 @@ static sill_status check_writing(const struct op_rules *rules, const sill_op *op
         return SILL_OK;
     }
     TRY(CHECK_BYTES(op->value, "a value", SILL_VALUE_SIZE_MAX, error));
-    const sill_combiner *combiner = rules->combiner;
     if (combiner != NULL && combiner->value_size != 0 && op->value.size != combiner->value_size) {
         return error_set(error, SILL_INVALID,
                          "the combiner \"%s\" takes values of %zu bytes, not %zu", combiner->name,
@@ -43,15 +41,17 @@ static sill_status check_writing(const struct op_rules *rules, const sill_op *op
     return SILL_OK;
 }
 
-sill_status op_check(const struct op_rules *rules, const sill_op *op, sill_error *error)
+sill_status op_check(const sill_table *table, bool has_results, const sill_op *op,
+                     sill_error *error)
 {
     if (op->kind > SILL_OP_MERGE) {
         return error_set(error, SILL_INVALID, "%u is no sill_op_kind", op->kind);
     }
     TRY(options_check_flags(op->flags, SILL_OP_RETURN_OLD, "sill_op", error));
-    TRY(table_check_address(rules->table, &op->address, error));
+    TRY(table_check_address(table, &op->address, error));
     if (op->kind != SILL_OP_GET) {
-        TRY(check_writing(rules, op, error));
+        TRY(check_writing(table, op, error));
     }
-    return op->kind == SILL_OP_GET || op->flags != 0 ? check_reading(rules, error) : SILL_OK;
+    return op->kind == SILL_OP_GET || op->flags != 0 ? check_reading(table, has_results, error)
+                                                     : SILL_OK;
 }

@@ -6,48 +6,47 @@
 
 #define OP_KIND_BIT(kind) (1U << (kind))
 
+/* A table's rules, gathered so that checking an op follows no pointer. */
 struct op_rules {
-    const sill_table *table;
     const sill_combiner *combiner;
-    bool has_results;
+    sill_groups groups;
+    size_t value_size_min;
+    size_t value_size_max;
     unsigned plain_kinds; /* Those that need no closer look. */
 };
 
-sill_status op_check(const struct op_rules *rules, const sill_op *op, sill_error *error);
+sill_status op_check(const sill_table *table, bool has_results, const sill_op *op,
+                     sill_error *error);
 
 /* True only where op_check() would pass, at a fraction of its cost. */
-static inline bool op_is_plain(const struct op_rules *rules, const sill_op *op)
+ALWAYS_INLINE bool op_is_plain(const struct op_rules *rules, const sill_op *op)
 {
-    const uint64_t value_size = rules->combiner != NULL ? rules->combiner->value_size : 0;
-    return op->kind <= SILL_OP_MERGE && (rules->plain_kinds & OP_KIND_BIT(op->kind)) != 0 &&
-           op->flags == 0 && table_takes_address(rules->table, &op->address) &&
-           bytes_are_within(op->value, SILL_VALUE_SIZE_MAX) &&
-           (value_size == 0 || op->value.size == value_size || op->kind == SILL_OP_GET);
-}
-
-static inline unsigned plain_op_kinds(const struct op_rules *rules, bool has_room)
-{
-    const sill_table *table = rules->table;
-    const struct schema *schema = table->contents.schema;
-    unsigned kinds = 0;
-    if (rules->has_results && (schema->rule == SILL_RULE_REPLACE || rules->combiner != NULL)) {
-        kinds |= OP_KIND_BIT(SILL_OP_GET);
-    }
-    if (has_room && !table->in_snapshot && !store_is_read_only(table->store) &&
-        table->store->poison.status == SILL_OK) {
-        kinds |= OP_KIND_BIT(SILL_OP_PUT) | OP_KIND_BIT(SILL_OP_PUT_IF_ABSENT) |
-                 OP_KIND_BIT(SILL_OP_DELETE);
-        kinds |= schema->rule == SILL_RULE_APPEND ? OP_KIND_BIT(SILL_OP_APPEND) : 0;
-        kinds |= rules->combiner != NULL ? OP_KIND_BIT(SILL_OP_MERGE) : 0;
-    }
-    return kinds;
+    return op->kind <= SILL_OP_MERGE && (rules->plain_kinds >> op->kind & 1) != 0 &&
+           op->flags == 0 && address_is_within(&op->address, rules->groups) &&
+           bytes_are_within(op->value, rules->value_size_max) &&
+           (op->value.size >= rules->value_size_min || op->kind == SILL_OP_GET);
 }
 
 /* Without `has_room`, no write is plain. */
-static inline struct op_rules op_rules_of(const sill_table *table, bool has_results, bool has_room)
+ALWAYS_INLINE struct op_rules op_rules_of(const sill_table *table, bool has_results, bool has_room)
 {
-    struct op_rules rules = {table, schema_combiner(table->contents.schema), has_results, 0};
-    rules.plain_kinds = plain_op_kinds(&rules, has_room);
+    const struct schema *schema = table->contents.schema;
+    const sill_combiner *combiner = schema_combiner(schema);
+    struct op_rules rules = {combiner, table->store->groups.owned, 0, SILL_VALUE_SIZE_MAX, 0};
+    if (combiner != NULL && combiner->value_size != 0) {
+        rules.value_size_min = combiner->value_size;
+        rules.value_size_max = size_min(combiner->value_size, SILL_VALUE_SIZE_MAX);
+    }
+    if (has_results && (schema->rule == SILL_RULE_REPLACE || combiner != NULL)) {
+        rules.plain_kinds |= OP_KIND_BIT(SILL_OP_GET);
+    }
+    if (has_room && !table->in_snapshot && !store_is_read_only(table->store) &&
+        table->store->poison.status == SILL_OK) {
+        rules.plain_kinds |= OP_KIND_BIT(SILL_OP_PUT) | OP_KIND_BIT(SILL_OP_PUT_IF_ABSENT) |
+                             OP_KIND_BIT(SILL_OP_DELETE);
+        rules.plain_kinds |= schema->rule == SILL_RULE_APPEND ? OP_KIND_BIT(SILL_OP_APPEND) : 0;
+        rules.plain_kinds |= combiner != NULL ? OP_KIND_BIT(SILL_OP_MERGE) : 0;
+    }
     return rules;
 }
 

@@ -17,12 +17,24 @@ static inline bool is_spill_due(const sill_pool *pool)
                                             pool->bytes[MEMORY_CACHED];
 }
 
-static inline sill_status reclaim_if_needed(sill_store *store, sill_error *error)
+static inline bool reclaim_is_needed(const sill_store *store)
 {
     const sill_pool *pool = store->pool;
-    const bool needed = heap_pressure(&pool->heap) > pool->limit_bytes || is_spill_due(pool) ||
-                        store->caller_must_work;
-    return UNLIKELY(needed) ? reclaim(store, 0, error) : SILL_OK;
+    return heap_pressure(&pool->heap) > pool->limit_bytes || is_spill_due(pool) ||
+           store->caller_must_work;
+}
+
+static inline sill_status reclaim_if_needed(sill_store *store, sill_error *error)
+{
+    return UNLIKELY(reclaim_is_needed(store)) ? reclaim(store, 0, error) : SILL_OK;
+}
+
+/* After writes, of which the next meets any failure. */
+static inline void reclaim_if_over(sill_store *store)
+{
+    if (UNLIKELY(!heap_has_room(store->heap, 0))) {
+        (void)reclaim(store, 0, NULL);
+    }
 }
 
 /* Takes memory that is not on disk yet one step toward it, or returns SILL_NOT_FOUND. */

@@ -59,15 +59,16 @@ sill_status table_check_writable(const sill_table *table, sill_error *error);
 sill_status table_check_address(const sill_table *table, const sill_address *address,
                                 sill_error *error);
 
-static inline bool bytes_are_within(sill_bytes bytes, size_t size_limit)
+ALWAYS_INLINE bool bytes_are_within(sill_bytes bytes, size_t size_limit)
 {
-    return bytes.size <= size_limit && (bytes.data != NULL || bytes.size == 0);
+    return bytes.size == 0 || (bytes.size <= size_limit && bytes.data != NULL);
 }
 
-/* Whether table_check_address() would pass, at a fraction of its cost. */
-ALWAYS_INLINE bool table_takes_address(const sill_table *table, const sill_address *address)
+/* Whether table_check_address() would pass in a store of those groups, at a fraction of its cost.
+ */
+ALWAYS_INLINE bool address_is_within(const sill_address *address, sill_groups groups)
 {
-    return groups_hold(table->store->groups.owned, address->group) &&
+    return groups_hold(groups, address->group) &&
            bytes_are_within(address->key, SILL_KEY_SIZE_MAX) &&
            bytes_are_within(address->field, SILL_KEY_SIZE_MAX);
 }

@@ -1,0 +1,117 @@
+/* The calls that run one op. Most ops are plain gets, or plain writes to a table that is active and
+ * has room, and take a short way here. The rest go as a batch of one. */
+#include "base/options.h"
+#include "store/disk_cap.h"
+#include "store/lookup.h"
+#include "store/op_check.h"
+#include "store/reclaim.h"
+#include "store/upkeep.h"
+#include "store/write.h"
+
+enum {
+    LAYERS_PREFETCHED = 4
+};
+
+static sill_status apply_as_batch(sill_table *table, sill_op *op, sill_buffer *result,
+                                  sill_error *error)
+{
+    TRY(sill_table_apply(table, op, 1, result, error));
+    return op->status;
+}
+
+/* Under the lock. NULL unless the write can take the short way. */
+ALWAYS_INLINE struct bucket *ready_bucket(sill_table *table, const sill_op *op,
+                                          const struct op_rules *rules)
+{
+    struct bucket *bucket = contents_find_bucket(&table->contents, op->address.time);
+    const bool is_ready = bucket != NULL && bucket->active != NULL &&
+                          !hot_may_grow(bucket->active, 1) && op_is_plain(rules, op) &&
+                          op->address.time >= table->contents.highest_horizon &&
+                          (table->contents.schema->flags & SILL_TABLE_COUNTED) == 0;
+    return is_ready ? bucket : NULL;
+}
+
+ALWAYS_INLINE sill_status write_one(sill_table *table, sill_op_kind kind,
+                                    const sill_address *address, sill_bytes value,
+                                    sill_error *error)
+{
+    REQUIRE_ARGUMENT(address, error);
+    REQUIRE_ARGUMENT(table, error);
+    sill_op op = {.address = *address, .value = value, .kind = (uint16_t)kind};
+    sill_store *store = table->store;
+    if (UNLIKELY(reclaim_is_needed(store) || disk_is_capped(store->pool))) {
+        return apply_as_batch(table, &op, NULL, error);
+    }
+    TRY(table_lock_for_reading(table, error));
+    const struct op_rules rules = op_rules_of(table, false, true);
+    struct bucket *bucket = ready_bucket(table, &op, &rules);
+    if (UNLIKELY(bucket == NULL)) {
+        store_unlock(store);
+        return apply_as_batch(table, &op, NULL, error);
+    }
+    const struct hot *active = bucket->active;
+    const uint64_t hash = address_hash(address, store->seed);
+    hot_prefetch_line(active, hash);
+    store_reader_note_change(&store->reader, table->contents.schema, bucket->number);
+    (void)hot_prefetch_entry(active, hash); /* Both of its cache lines at once. */
+    const sill_status status = bucket_write(bucket, &op, hash, NULL, rules.combiner, error);
+    upkeep_after_writes(table, bucket);
+    store_unlock(store);
+    reclaim_if_over(store);
+    return status;
+}
+
+sill_status sill_table_put(sill_table *table, const sill_address *address, sill_bytes value,
+                           sill_error *error)
+{
+    return write_one(table, SILL_OP_PUT, address, value, error);
+}
+
+sill_status sill_table_delete(sill_table *table, const sill_address *address, sill_error *error)
+{
+    return write_one(table, SILL_OP_DELETE, address, (sill_bytes){NULL, 0}, error);
+}
+
+sill_status sill_table_append(sill_table *table, const sill_address *address, sill_bytes item,
+                              sill_error *error)
+{
+    return write_one(table, SILL_OP_APPEND, address, item, error);
+}
+
+sill_status sill_table_merge(sill_table *table, const sill_address *address, sill_bytes partial,
+                             sill_error *error)
+{
+    return write_one(table, SILL_OP_MERGE, address, partial, error);
+}
+
+static sill_status read_one(sill_table *table, const sill_address *address, sill_buffer *value,
+                            sill_error *error)
+{
+    const sill_op op = {.address = *address, .kind = SILL_OP_GET};
+    const struct op_rules rules = op_rules_of(table, true, false);
+    TRY(op_is_plain(&rules, &op) ? SILL_OK : op_check(table, true, &op, error));
+    struct bucket *bucket = contents_find_bucket(&table->contents, address->time);
+    if (bucket == NULL || table_has_purged(table, address)) {
+        return SILL_NOT_FOUND;
+    }
+    const uint64_t hash = address_hash(address, table->store->seed);
+    for (size_t level = bucket->layer_count + 1;
+         level-- > 0 && bucket->layer_count - level < LAYERS_PREFETCHED;) {
+        if (bucket_hot_at(bucket, level) != NULL) {
+            hot_prefetch_line(bucket_hot_at(bucket, level), hash);
+        }
+    }
+    sill_bytes found;
+    const sill_status status = lookup(table, bucket, address, hash, NULL, &found, error);
+    return status == SILL_OK ? caller_buffer_append(value, found, error) : status;
+}
+
+sill_status sill_table_get(sill_table *table, const sill_address *address, sill_buffer *value,
+                           sill_error *error)
+{
+    REQUIRE_ARGUMENT(value, error);
+    value->size = 0;
+    REQUIRE_ARGUMENT(address, error);
+    TRY(table_lock_for_reading(table, error));
+    return table_end_reading(table, read_one(table, address, value, error), error);
+}
