@@ -1,9 +1,9 @@
-/* The calls that run one op. Most ops are plain gets, or plain writes to a table that is active and
- * has room, and take a short way here. The rest go as a batch of one. */
+/* The calls that run one op. A plain get takes a short way here, and so does a plain write to a
+ * bucket with room, unless the backlog takes it. The rest go as a batch of one. */
 #include "base/options.h"
+#include "store/backlog.h"
 #include "store/disk_cap.h"
 #include "store/lookup.h"
-#include "store/op_check.h"
 #include "store/reclaim.h"
 #include "store/upkeep.h"
 #include "store/write.h"
@@ -12,23 +12,37 @@ enum {
     LAYERS_PREFETCHED = 4
 };
 
-static sill_status apply_as_batch(sill_table *table, sill_op *op, sill_buffer *result,
-                                  sill_error *error)
+static sill_status apply_as_batch(sill_table *table, sill_op *op, sill_error *error)
 {
-    TRY(sill_table_apply(table, op, 1, result, error));
+    TRY(sill_table_apply(table, op, 1, NULL, error));
     return op->status;
 }
 
-/* Under the lock. NULL unless the write can take the short way. */
-ALWAYS_INLINE struct bucket *ready_bucket(sill_table *table, const sill_op *op,
-                                          const struct op_rules *rules)
+/* Under the lock, which it ends. */
+static sill_status write_now(sill_table *table, sill_op *op, sill_error *error)
 {
-    struct bucket *bucket = contents_find_bucket(&table->contents, op->address.time);
-    const bool is_ready = bucket != NULL && bucket->active != NULL &&
-                          !hot_may_grow(bucket->active, 1) && op_is_plain(rules, op) &&
-                          op->address.time >= table->contents.highest_horizon &&
-                          (table->contents.schema->flags & SILL_TABLE_COUNTED) == 0;
-    return is_ready ? bucket : NULL;
+    sill_store *store = table->store;
+    const struct schema *schema = table->contents.schema;
+    struct bucket *bucket = bucket_ready_for(table, op); /* A table that is gone has none. */
+    const struct op_rules rules =
+        bucket != NULL ? op_rules_of(table, false, true) : (struct op_rules){0};
+    if (UNLIKELY(bucket == NULL || !op_is_plain(&rules, op) || hot_may_grow(bucket->active, 1) ||
+                 (schema->flags & SILL_TABLE_COUNTED) != 0)) {
+        store_unlock(store);
+        return apply_as_batch(table, op, error);
+    }
+    const uint64_t hash = address_hash(&op->address, store->seed);
+    struct entry *guess = hot_guess(bucket->active, hash);
+    if (guess != NULL) {
+        entry_prefetch(guess); /* Both of its cache lines at once. */
+    }
+    store_reader_note_change(&store->reader, schema, bucket->number);
+    const sill_status status = bucket_write(bucket, op, hash, guess, rules.combiner, error);
+    upkeep_after_writes(table, bucket);
+    store->streak = table;
+    store_unlock(store);
+    reclaim_if_over(store);
+    return status;
 }
 
 ALWAYS_INLINE sill_status write_one(sill_table *table, sill_op_kind kind,
@@ -37,28 +51,28 @@ ALWAYS_INLINE sill_status write_one(sill_table *table, sill_op_kind kind,
 {
     REQUIRE_ARGUMENT(address, error);
     REQUIRE_ARGUMENT(table, error);
-    sill_op op = {.address = *address, .value = value, .kind = (uint16_t)kind};
+    sill_op op;
+    op.address = *address;
+    op.value = value;
+    op.kind = (uint16_t)kind;
+    op.flags = 0;
     sill_store *store = table->store;
     if (UNLIKELY(reclaim_is_needed(store) || disk_is_capped(store->pool))) {
-        return apply_as_batch(table, &op, NULL, error);
+        return apply_as_batch(table, &op, error);
     }
-    TRY(table_lock_for_reading(table, error));
-    const struct op_rules rules = op_rules_of(table, false, true);
-    struct bucket *bucket = ready_bucket(table, &op, &rules);
-    if (UNLIKELY(bucket == NULL)) {
-        store_unlock(store);
-        return apply_as_batch(table, &op, NULL, error);
+    pthread_mutex_lock(&store->mutex);
+    if (store->streak != table || !backlog_take(store, &op)) {
+        store_catch_up(store);
+        return write_now(table, &op, error);
     }
-    const struct hot *active = bucket->active;
-    const uint64_t hash = address_hash(address, store->seed);
-    hot_prefetch_line(active, hash);
-    store_reader_note_change(&store->reader, table->contents.schema, bucket->number);
-    (void)hot_prefetch_entry(active, hash); /* Both of its cache lines at once. */
-    const sill_status status = bucket_write(bucket, &op, hash, NULL, rules.combiner, error);
-    upkeep_after_writes(table, bucket);
+    if (store->backlog->count < BACKLOG_WRITES_MAX) {
+        pthread_mutex_unlock(&store->mutex);
+        return SILL_OK;
+    }
+    backlog_run(store);
     store_unlock(store);
     reclaim_if_over(store);
-    return status;
+    return SILL_OK;
 }
 
 sill_status sill_table_put(sill_table *table, const sill_address *address, sill_bytes value,

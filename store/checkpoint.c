@@ -166,7 +166,7 @@ static sill_status make_layers_durable(const sill_checkpoint *checkpoint, struct
         } else {
             store_lock(store);
             while (store->ended_jobs == ended) {
-                pthread_cond_wait(&store->job_ended, &store->mutex);
+                store_wait_for_job(store);
             }
             store_unlock(store);
         }

@@ -6,7 +6,6 @@ enum {
     REHASH_BATCH = 32,
     LIST_DOUBLES_UP_TO = 8 /* Items. Each chunk is a cache miss for a spill. */
 };
-#define LIST_CHUNK_SIZE_MAX (32 * KIB)
 
 static size_t line_count(const struct hot *hot)
 {

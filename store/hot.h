@@ -24,6 +24,8 @@ enum {
     HOT_SORT_BYTES_PER_ENTRY = 16
 };
 
+#define LIST_CHUNK_SIZE_MAX (32 * KIB)
+
 struct line {
     uint8_t tags[16]; /* 0 in a free slot. Slots fill from the first. */
     uint32_t references[LINE_SLOTS];
@@ -199,6 +201,19 @@ struct hot_write {
     struct entry *entry; /* What hot_find() gives. */
     sill_bytes value;
 };
+
+/* The most that a write with `size` bytes of key, field and value takes from the arena. */
+static inline size_t hot_write_bytes_max(const struct hot *hot, size_t size)
+{
+    return 2 * (sizeof(struct entry) + sizeof(struct list_ends) + size) +
+           (hot->holds_lists ? LIST_CHUNK_SIZE_MAX : 0);
+}
+
+/* Whether writes that add that much at most can do without allocating. */
+static inline bool hot_has_room(const struct hot *hot, size_t entries, size_t arena_bytes)
+{
+    return hot->count + entries <= hot->reserved_count && arena_bytes <= hot->arena.room;
+}
 
 /* Each of these happens whole or, on failure, not at all. */
 sill_status hot_put(struct hot *hot, const struct hot_write *write, sill_error *error);

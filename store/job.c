@@ -204,7 +204,7 @@ sill_status job_help(sill_store *store, sill_error *error)
     }
     pool_return_job_slot(store->pool);
     while (status == SILL_OK && store->ended_jobs == ended) {
-        pthread_cond_wait(&store->job_ended, &store->mutex);
+        store_wait_for_job(store);
     }
     store_unlock(store);
     return status;
@@ -220,7 +220,7 @@ sill_status jobs_drain(sill_store *store, unsigned options, sill_error *error)
         store_lock(store);
         while (store->running_jobs > 0 && store->ended_jobs == ended &&
                ((options & JOB_MERGE) != 0 || !list_is_empty(&store->frozen_layers))) {
-            pthread_cond_wait(&store->job_ended, &store->mutex);
+            store_wait_for_job(store);
         }
         more = store->ended_jobs != ended;
         store_unlock(store);

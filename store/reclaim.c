@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "store/backlog.h"
 #include "store/job.h"
 #include "store/table.h"
 
@@ -81,6 +82,7 @@ static sill_status reclaim_from(sill_store *victim, enum memory_kind kind, size_
         reclaim_cached(victim, bytes);
     } else if (kind == MEMORY_READERS) {
         store_reader_clear(&victim->reader);
+        backlog_free(victim);
     } else {
         pool_note_spill(victim->pool);
         status = freeze_coldest(victim, error);

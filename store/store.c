@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/options.h"
+#include "store/backlog.h"
 #include "store/checkpoint.h"
 #include "store/export.h"
 #include "store/job.h"
@@ -189,6 +190,7 @@ void sill_store_close(sill_store *store)
     views_free_all(store);
     exports_free_all(store);
     tables_free_all(store);
+    backlog_free(store);
     store_reader_clear(&store->reader);
     store_unlock(store);
     history_close(&store->history);

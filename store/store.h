@@ -7,7 +7,8 @@
  *      checkpoints and jobs share layers and copy nothing.
  *  S3  A layer is in memory, on disk or both, and loses its memory only once it has a run.
  *  S4  A merge replaces neighbouring layers of a live bucket; snapshots keep those that they had.
- *  S5  Jobs plan and install under the store's mutex, and do their work without it. */
+ *  S5  Jobs plan and install under the store's mutex, and do their work without it.
+ *  S6  Whoever locks the store first makes the writes in its backlog, so none is ever missed. */
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
@@ -22,6 +23,7 @@ struct charge {
 };
 
 enum {
+    BACKLOG_MEMORY_BYTES = 8192,
     FILE_PLAN_CREDIT_PER_RUN = 8,
     FILE_PLAN_CREDIT_PER_JOB = 1024
 };
@@ -55,6 +57,8 @@ struct sill_store {
     /* Looking for files to rewrite visits every layer, so it waits until jobs and dead runs have
      * earned that much. */
     size_t file_plan_credit;
+    sill_table *streak;      /* Its single writes were the last to hold the mutex. */
+    struct backlog *backlog; /* Empty without a streak. */
     struct store_reader reader;
     struct charge reader_charge;
     bool released_runs; /* Since the lock was taken, so files may have died. */
@@ -71,13 +75,30 @@ struct sill_store {
     uint64_t restored_token;
     uint64_t restore_count;
     uint64_t last_sequence;
-    sill_error poison; /* A failed sync, which only a restore clears. */
+    sill_error poison; /* A failed sync or a lost write, which only a restore clears. */
     sill_store_stats stats;
 };
+
+void store_end_streak(sill_store *store);
+
+static inline void store_catch_up(sill_store *store)
+{
+    if (store->streak != NULL) {
+        store_end_streak(store);
+    }
+}
 
 static inline void store_lock(sill_store *store)
 {
     pthread_mutex_lock(&store->mutex);
+    store_catch_up(store);
+}
+
+/* Gives up the lock until some job has ended, or for no reason. */
+static inline void store_wait_for_job(sill_store *store)
+{
+    pthread_cond_wait(&store->job_ended, &store->mutex);
+    store_catch_up(store);
 }
 
 void store_charge(sill_store *store, struct charge *charge, enum memory_kind kind, size_t bytes);
@@ -87,7 +108,8 @@ void store_reap_soon(sill_store *store);
 
 static inline void store_unlock(sill_store *store)
 {
-    const size_t reader_bytes = store_reader_bytes(&store->reader);
+    const size_t reader_bytes =
+        store_reader_bytes(&store->reader) + (store->backlog != NULL ? BACKLOG_MEMORY_BYTES : 0);
     if (reader_bytes != store->reader_charge.bytes) {
         store_charge(store, &store->reader_charge, MEMORY_READERS, reader_bytes);
     }

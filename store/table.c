@@ -140,7 +140,11 @@ static sill_status read_combiner(const sill_combiner *given, struct request *req
 {
     sill_combiner *combiner = &request->combiner;
     TRY(options_read(combiner, sizeof *combiner, given, "sill_combiner", error));
-    TRY(options_check_flags(combiner->flags, SILL_COMBINER_THREAD_SAFE, "sill_combiner", error));
+    TRY(options_check_flags(combiner->flags, SILL_COMBINER_THREAD_SAFE | SILL_COMBINER_NEVER_FAILS,
+                            "sill_combiner", error));
+    if ((combiner->flags & SILL_COMBINER_NEVER_FAILS) != 0 && combiner->value_size == 0) {
+        return error_set(error, SILL_INVALID, "SILL_COMBINER_NEVER_FAILS needs a `value_size`");
+    }
     REQUIRE_ARGUMENT(combiner->combine, error);
     return read_name(combiner->name, "a combiner's name", &request->table.combiner_name, error);
 }
@@ -296,7 +300,7 @@ void sill_table_unbind(sill_table *table)
     schema_release(table->bound_schema);
     table->bound_schema = NULL;
     while (table->combiner_jobs > 0) {
-        pthread_cond_wait(&store->job_ended, &store->mutex);
+        store_wait_for_job(store);
     }
     store_unlock(store);
 }

@@ -28,6 +28,10 @@ typedef struct sill_address {
  * Without the flag it runs only inside calls on its table, one at a time, and partial results that
  * have reached the disk stay unfolded there, to be folded by every read. */
 #define SILL_COMBINER_THREAD_SAFE 0x1U
+/* It folds any two values of `value_size` bytes into one of that size. With both flags, single
+ * merges are several times as fast, since Sill may make them later, and together. Should it fail
+ * after all, the store refuses writes and checkpoints until it is restored. */
+#define SILL_COMBINER_NEVER_FAILS 0x2U
 #define SILL_COMBINE_FAILED SIZE_MAX
 
 /* How a table folds partial results together. It must be associative, since Sill groups them as

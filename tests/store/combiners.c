@@ -67,7 +67,7 @@ const sill_combiner concatenation_on_one_thread = {
 
 const sill_combiner composition = {
     .struct_size = sizeof(sill_combiner),
-    .flags = SILL_COMBINER_THREAD_SAFE,
+    .flags = SILL_COMBINER_THREAD_SAFE | SILL_COMBINER_NEVER_FAILS,
     .name = "composition",
     .combine = compose,
     .value_size = sizeof(struct linear_map),

@@ -28,7 +28,7 @@ static size_t combine_sum(void *context, void *value, size_t size, size_t capaci
 static void open_table(struct state *state)
 {
     sill_combiner sum = SILL_COMBINER_INIT;
-    sum.flags = SILL_COMBINER_THREAD_SAFE;
+    sum.flags = SILL_COMBINER_THREAD_SAFE | SILL_COMBINER_NEVER_FAILS;
     sum.name = "sum";
     sum.combine = combine_sum;
     sum.value_size = state->workload->value_size;
