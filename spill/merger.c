@@ -118,21 +118,6 @@ sill_status merger_next(struct merger *merger, sill_error *error)
     return SILL_OK;
 }
 
-static inline sill_status give_record(const struct merger *merger, const struct record **record,
-                                      sill_error *error)
-{
-    struct cursor *cursor = merger_reading(merger);
-    *record = &cursor->record;
-    return UNLIKELY(cursor->asleep) ? cursor->calls->wake(cursor, error) : SILL_OK;
-}
-
-sill_status merger_first_record(struct merger *merger, const struct record **record,
-                                sill_error *error)
-{
-    merger->reading = merger->first_live;
-    return give_record(merger, record, error);
-}
-
 sill_status merger_seek_item(struct merger *merger, uint64_t item, const struct record **record,
                              uint64_t *first_item, sill_error *error)
 {
@@ -146,7 +131,7 @@ sill_status merger_seek_item(struct merger *merger, uint64_t item, const struct 
         *first_item = passed + cursor->record.first_item;
         passed = *first_item + cursor->record.count;
         if (item < passed || merger->reading + 1 == merger->tied_count) {
-            return give_record(merger, record, error);
+            return merger_give_record(merger, record, error);
         }
         TRY(rest(merger, cursor, error));
     }
@@ -162,5 +147,5 @@ sill_status merger_next_record(struct merger *merger, const struct record **reco
         TRY(rest(merger, cursor, error));
         merger->reading++;
     }
-    return give_record(merger, record, error);
+    return merger_give_record(merger, record, error);
 }

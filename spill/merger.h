@@ -64,9 +64,22 @@ static inline bool merger_is_at_last_record(const struct merger *merger)
            (merger_reading(merger)->record.flags & RECORD_CONTINUES) == 0;
 }
 
-/* The records of an entry that is not deleted can be read once, from either of the first two. */
-sill_status merger_first_record(struct merger *merger, const struct record **record,
-                                sill_error *error);
+ALWAYS_INLINE sill_status merger_give_record(const struct merger *merger,
+                                             const struct record **record, sill_error *error)
+{
+    struct cursor *cursor = merger_reading(merger);
+    *record = &cursor->record;
+    return UNLIKELY(cursor->asleep) ? cursor->calls->wake(cursor, error) : SILL_OK;
+}
+
+/* The records of an entry that is not deleted can be read once, from either of the next two. */
+ALWAYS_INLINE sill_status merger_first_record(struct merger *merger, const struct record **record,
+                                              sill_error *error)
+{
+    merger->reading = merger->first_live;
+    return merger_give_record(merger, record, error);
+}
+
 /* Starts at the record that holds the item with index `item`, or at the last record if the entry is
  * shorter. `first_item` is then the index of that record's first. */
 sill_status merger_seek_item(struct merger *merger, uint64_t item, const struct record **record,

@@ -122,6 +122,13 @@ static inline void entry_prefetch(const struct entry *entry)
     prefetch((const uint8_t *)entry + 56);
 }
 
+/* For a reader of its whole value. */
+static inline void entry_prefetch_whole(const struct entry *entry)
+{
+    entry_prefetch(entry);
+    prefetch((const uint8_t *)entry + 96);
+}
+
 static inline void hot_prefetch_line(const struct hot *hot, uint64_t hash)
 {
     prefetch(&hot->lines[hash & hot->line_mask]);

@@ -64,8 +64,7 @@ static inline void prefetch_ahead(const struct hot_cursor *cursor, bool backward
     if (far >= cursor->count) {
         return;
     }
-    entry_prefetch(entry_at(cursor, far));
-    prefetch((const uint8_t *)entry_at(cursor, far) + 96);
+    entry_prefetch_whole(entry_at(cursor, far));
     if (cursor->hot->holds_lists) {
         prefetch_lists(cursor, far, (3 * cursor->index + far) / 4);
     }
@@ -171,6 +170,11 @@ struct cursor *hot_cursor_open_one(struct hot_cursor *cursor, const struct hot *
     hot_cursor_init_one(cursor, hot, slot);
     show_entry(cursor, 0, false);
     return &cursor->base;
+}
+
+void hot_cursor_move(struct hot_cursor *cursor, size_t index)
+{
+    show_entry(cursor, index, false);
 }
 
 static sill_status copy_entry(struct hot_cursor *cursor, struct hot *copy)

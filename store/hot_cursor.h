@@ -28,6 +28,9 @@ struct cursor *hot_cursor_init_one(struct hot_cursor *cursor, const struct hot *
 struct cursor *hot_cursor_open_one(struct hot_cursor *cursor, const struct hot *hot,
                                    const uint32_t *slot);
 
+/* To the entry with that index in its span. */
+void hot_cursor_move(struct hot_cursor *cursor, size_t index);
+
 /* A new table with the same entries and no garbage. NULL if there is no memory. */
 struct hot *hot_compact(const struct hot *hot, bool keeps_deletes);
 

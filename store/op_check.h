@@ -24,7 +24,8 @@ ALWAYS_INLINE bool op_is_plain(const struct op_rules *rules, const sill_op *op)
     return op->kind <= SILL_OP_MERGE && (rules->plain_kinds >> op->kind & 1) != 0 &&
            op->flags == 0 && address_is_within(&op->address, rules->groups) &&
            bytes_are_within(op->value, rules->value_size_max) &&
-           (op->value.size >= rules->value_size_min || op->kind == SILL_OP_GET);
+           (op->value.size >= rules->value_size_min || op->kind == SILL_OP_GET ||
+            op->kind == SILL_OP_DELETE);
 }
 
 /* Without `has_room`, no write is plain. */

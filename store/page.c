@@ -1,7 +1,8 @@
 #include "store/page.h"
 
 enum {
-    DEFAULT_ROWS_MAX = 4096
+    DEFAULT_ROWS_MAX = 4096,
+    PREFETCH_DISTANCE = 16
 };
 #define DEFAULT_BYTES_MAX (256 * KIB)
 
@@ -60,7 +61,7 @@ static sill_status grow(sill_page *page, size_t size, sill_error *error)
 }
 
 /* With no `address`, the row shares that of the row before it. */
-static inline sill_status add_row(sill_page *page, const sill_address *address, sill_bytes value,
+ALWAYS_INLINE sill_status add_row(sill_page *page, const sill_address *address, sill_bytes value,
                                   uint64_t item, sill_error *error)
 {
     sill_buffer *bytes = &page->byte_memory;
@@ -94,17 +95,60 @@ sill_status page_add_address(struct page_writer *writer, const struct walk *walk
     return add_row(writer->page, merger_address(walk->merger), (sill_bytes){NULL, 0}, 0, error);
 }
 
-sill_status page_add_value(struct page_writer *writer, const struct walk *walk, sill_error *error)
+ALWAYS_INLINE sill_status add_value(sill_page *page, const struct walk *walk,
+                                    const sill_combiner *combiner, sill_error *error)
 {
     const struct record *record = NULL;
     TRY(merger_first_record(walk->merger, &record, error));
     sill_bytes value = record->data;
-    const sill_combiner *combiner = schema_combiner(walk->table->contents.schema);
     if (combiner != NULL && !is_folded(walk->merger, record)) {
         TRY(fold_entry(&walk->table->store->reader.folds[0], combiner, walk->merger, record, &value,
                        error));
     }
-    return add_row(writer->page, merger_address(walk->merger), value, 0, error);
+    return add_row(page, merger_address(walk->merger), value, 0, error);
+}
+
+sill_status page_add_value(struct page_writer *writer, const struct walk *walk, sill_error *error)
+{
+    return add_value(writer->page, walk, schema_combiner(walk->table->contents.schema), error);
+}
+
+/* Copies straight from the table, and leaves the cursor at the page's last row. */
+static sill_status add_hot_values(struct page_writer *writer, struct hot_cursor *cursor,
+                                  sill_error *error)
+{
+    const struct hot *hot = cursor->hot;
+    const uint32_t *entries = cursor->entries;
+    const size_t count = cursor->count;
+    /* Locals, which the bytes that are written cannot alias. */
+    sill_page page = *writer->page;
+    const struct page_writer local = {&page, writer->rows_max, writer->bytes_max};
+    sill_status status = SILL_OK;
+    size_t index = cursor->index;
+    for (; index < count && status == SILL_OK && !page_is_full(&local); index++) {
+        if (index + PREFETCH_DISTANCE < count) {
+            entry_prefetch_whole(hot_entry(hot, entries[index + PREFETCH_DISTANCE]));
+        }
+        struct entry *entry = hot_entry(hot, entries[index]);
+        const sill_address address = entry_address(entry);
+        const sill_bytes value = {entry_value(&hot->arena, entry), entry->value_size};
+        status = add_row(&page, &address, value, 0, error);
+    }
+    *writer->page = page;
+    hot_cursor_move(cursor, index - 1);
+    return status;
+}
+
+sill_status page_add_values(struct page_writer *writer, struct walk *walk, sill_error *error)
+{
+    const sill_combiner *combiner = schema_combiner(walk->table->contents.schema);
+    struct hot_cursor *cursor = walk_plain_table(walk);
+    while (walk_is_valid(walk) && !page_is_full(writer)) {
+        TRY(cursor != NULL ? add_hot_values(writer, cursor, error)
+                           : add_value(writer->page, walk, combiner, error));
+        TRY(page_is_full(writer) ? SILL_OK : walk_next(walk, error));
+    }
+    return SILL_OK;
 }
 
 sill_status page_add_items(struct page_writer *writer, struct merger *merger, uint64_t first_item,

@@ -30,6 +30,8 @@ sill_status page_add_address(struct page_writer *writer, const struct walk *walk
                              sill_error *error);
 /* The walk's entry, as one value. */
 sill_status page_add_value(struct page_writer *writer, const struct walk *walk, sill_error *error);
+/* Likewise from there on, until the walk ends or is at the last row of a full page. */
+sill_status page_add_values(struct page_writer *writer, struct walk *walk, sill_error *error);
 /* The items of the merger's entry from index `first_item`, until the page is full. `record_start`
  * is left at the index of the first item of the record that was read last. */
 sill_status page_add_items(struct page_writer *writer, struct merger *merger, uint64_t first_item,

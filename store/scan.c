@@ -61,15 +61,21 @@ static sill_status write_token(sill_buffer *token, const sill_row *row, bool giv
     return SILL_OK;
 }
 
-static inline sill_status add_entry(struct scanning *scanning, sill_error *error)
+/* Until the walk ends or is at the last row of a full page. */
+static sill_status add_entries(struct scanning *scanning, sill_error *error)
 {
-    if (scanning->gives_items) {
-        return page_add_items(&scanning->writer, scanning->walk.merger, 0,
-                              &scanning->walk.first_item, error);
+    struct walk *walk = &scanning->walk;
+    struct page_writer *writer = &scanning->writer;
+    if (!scanning->gives_items && (scanning->flags & SILL_SCAN_ADDRESSES_ONLY) == 0) {
+        return page_add_values(writer, walk, error);
     }
-    return (scanning->flags & SILL_SCAN_ADDRESSES_ONLY) != 0
-               ? page_add_address(&scanning->writer, &scanning->walk, error)
-               : page_add_value(&scanning->writer, &scanning->walk, error);
+    while (walk_is_valid(walk) && !page_is_full(writer)) {
+        TRY(scanning->gives_items
+                ? page_add_items(writer, walk->merger, 0, &walk->first_item, error)
+                : page_add_address(writer, walk, error));
+        TRY(page_is_full(writer) ? SILL_OK : walk_next(walk, error));
+    }
+    return SILL_OK;
 }
 
 /* Starts the walk after the token, and adds the rest of the list that the token lies in, if any. */
@@ -104,10 +110,7 @@ static sill_status scan_buckets(struct scanning *scanning, size_t first, size_t 
     struct walk *walk = &scanning->walk;
     TRY(resumes ? resume_walk(scanning, first, count, error)
                 : walk_start(walk, first, count, NULL, error));
-    while (walk_is_valid(walk) && !page_is_full(&scanning->writer)) {
-        TRY(add_entry(scanning, error));
-        TRY(page_is_full(&scanning->writer) ? SILL_OK : walk_next(walk, error));
-    }
+    TRY(add_entries(scanning, error));
     if (walk_is_valid(walk)) {
         walk->first_item = scanning->gives_items ? walk->first_item : UINT64_MAX;
         walk_pause(walk);

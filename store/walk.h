@@ -34,6 +34,17 @@ static inline bool walk_is_valid(const struct walk *walk)
     return walk->merger->valid;
 }
 
+/* The walk's one cursor, if what is left of the walk is just the entries that follow it in a table
+ * in memory. Else NULL. */
+static inline struct hot_cursor *walk_plain_table(const struct walk *walk)
+{
+    struct hot_cursor *cursor = walk->table->store->reader.hot_cursors;
+    const bool is_plain = walk->merger->count == 1 && cursor != NULL &&
+                          walk->merger->cursors[0] == &cursor->base && !walk->judges &&
+                          !walk->range.backward && cursor->hot->deletes == 0;
+    return is_plain ? cursor : NULL;
+}
+
 sill_status walk_settle(struct walk *walk, sill_error *error);
 
 static inline sill_status walk_next(struct walk *walk, sill_error *error)

@@ -11,6 +11,16 @@ struct sink {
     int64_t latest_timer;
 };
 
+/* For a store that knows its rows this far ahead. */
+#define SINK_PREFETCH_ROWS 16
+
+static inline void sink_prefetch(const struct sink *sink, const void *key)
+{
+    if (sink->sums != NULL) {
+        row_table_prefetch_slot(sink->sums, row_table_hash(key, KEY_SIZE));
+    }
+}
+
 static inline void sink_add(struct sink *sink, int64_t window, const void *key, uint64_t place,
                             const void *value, size_t size)
 {

@@ -67,6 +67,9 @@ class CachedSums final : public Store
         const Table &table = *scanned.table;
         if (scanned.whole) {
             for (size_t i = 0; i < table.count; i++) {
+                if (i + SINK_PREFETCH_ROWS < table.count) {
+                    sink_prefetch(sink, table.row(i + SINK_PREFETCH_ROWS));
+                }
                 sink_add(sink, window, table.row(i), 0, table.row(i) + KEY_SIZE, size_);
             }
             return;

@@ -51,7 +51,8 @@ SILL_API sill_status sill_store_checkpoint(sill_store *store, int64_t id, sill_b
                                            sill_error *error);
 
 /* Keeps the newest finished checkpoint at or below `id` and all later ones, and never drops the
- * current one. Deletes the files that only the others needed. */
+ * current one. After a restore, those that began after the current one do not count as that newest.
+ * Deletes the files that only the others needed. */
 SILL_API sill_status sill_store_commit(sill_store *store, int64_t id, sill_error *error);
 
 /* Drops one kept checkpoint, chosen as for a restore, for a host whose ids do not only rise.

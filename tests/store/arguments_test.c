@@ -181,6 +181,57 @@ START_TEST(a_combiner_that_fails)
 }
 END_TEST
 
+START_TEST(a_combiner_that_promised_not_to_fail)
+{
+    sill_combiner choosy = SILL_COMBINER_INIT;
+    choosy.flags = SILL_COMBINER_THREAD_SAFE | SILL_COMBINER_NEVER_FAILS;
+    choosy.name = "choosy";
+    choosy.combine = keep_unless_unreadable;
+    sill_table_options options = SILL_TABLE_OPTIONS_INIT;
+    options.rule = SILL_RULE_COMBINE;
+    options.combiner = &choosy;
+    sill_table *table = NULL;
+    EXPECT_INVALID(sill_table_open(fixture.store, "choosy", &options, &table, &test_error));
+    expect_message("value_size");
+    choosy.value_size = text("unreadable").size;
+    table = open_combining(fixture.store, "choosy", &choosy);
+    put_text(table, "k", 0, "first of 2");
+    checkpoint(fixture.store, 1);
+
+    /* Either the merge is refused, or no checkpoint may be taken without it. */
+    for (int i = 0; i < 3; i++) {
+        OK(sill_table_merge(table, &somewhere, text("all's well"), &test_error));
+    }
+    if (sill_table_merge(table, &somewhere, text("unreadable"), &test_error) == SILL_OK) {
+        EXPECT_INVALID(sill_store_checkpoint(fixture.store, 2, text(""), &test_error));
+    }
+    expect_message("choosy");
+    restore(fixture.store, 1);
+    checkpoint(fixture.store, 2);
+    expect_text(table, "k", 0, "first of 2");
+}
+END_TEST
+
+START_TEST(a_wrong_list_request_moves_none)
+{
+    sill_table *lists = open_table(fixture.store, "lists", SILL_RULE_APPEND, 0, 0);
+    OK(sill_table_append(lists, &somewhere, text("item"), &test_error));
+    sill_list_request requests[300];
+    for (size_t i = 0; i < COUNT_OF(requests); i++) {
+        requests[i] = (sill_list_request){.address = somewhere};
+    }
+    requests[COUNT_OF(requests) - 1].address.group = 1;
+    sill_page page = {0};
+    EXPECT_INVALID(sill_lists_read(lists, NULL, 1, 0, &page, &test_error));
+    EXPECT_INVALID(sill_lists_read(lists, requests, COUNT_OF(requests), 0, &page, &test_error));
+    ck_assert_uint_eq(page.count + requests[0].row_count + requests[0].next_item + requests[0].done,
+                      0);
+    OK(sill_lists_read(lists, requests, COUNT_OF(requests) - 1, 0, &page, &test_error));
+    ck_assert_uint_eq(page.count, COUNT_OF(requests) - 1);
+    sill_page_free(&page);
+}
+END_TEST
+
 START_TEST(scans_and_tokens)
 {
     sill_table *table = open_values(fixture.store, "scanned");
@@ -243,6 +294,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, table_options);
     tcase_add_test(tests, calls_that_do_not_fit_the_table);
     tcase_add_test(tests, a_combiner_that_fails);
+    tcase_add_test(tests, a_combiner_that_promised_not_to_fail);
+    tcase_add_test(tests, a_wrong_list_request_moves_none);
     tcase_add_test(tests, scans_and_tokens);
     tcase_add_test(tests, checkpoint_ids);
     tcase_add_test(tests, the_group_of_a_key_is_fixed);

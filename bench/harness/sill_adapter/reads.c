@@ -116,6 +116,9 @@ void state_scan(void *store, int64_t window, struct sink *sink)
                                            &state->error));
         for (size_t i = 0; i < state->page.count; i++) {
             const sill_row *row = &state->page.rows[i];
+            if (i + SINK_PREFETCH_ROWS < state->page.count) {
+                sink_prefetch(sink, row[SINK_PREFETCH_ROWS].address.key.data);
+            }
             sink_add(sink, row->address.time, row->address.key.data, row->item, row->value.data,
                      row->value.size);
         }

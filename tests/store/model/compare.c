@@ -249,6 +249,47 @@ void compare_list(sill_table *table, const struct reference *reference, const si
     compare_page(&expected, &page);
 }
 
+/* The rows that a page has for one request, which has been moved past them. */
+static void compare_request(const struct reference *reference, const sill_list_request *request,
+                            const sill_row *rows)
+{
+    const sill_range range = range_of_address(&request->address);
+    struct expectation expected = {.selection =
+                                       reference_select(reference, &range, (struct order){0})};
+    const uint64_t first_item = request->next_item - request->row_count;
+    if (expects_more(&expected) && first_item > 0) {
+        pass_item(&expected, first_item - 1);
+    }
+    for (size_t i = 0; i < request->row_count; i++) {
+        (void)compare_row(&expected, &rows[i]);
+    }
+    REQUIRE(!request->done || !expects_more(&expected), "%s is done before item %" PRIu64,
+            describe(&request->address), expected.item);
+    expectation_free(&expected);
+}
+
+void compare_lists(sill_table *table, const struct reference *reference,
+                   sill_list_request *requests, size_t count, uint32_t rows_max, size_t pages_max)
+{
+    sill_page page = {.more = 1};
+    for (size_t pages = 0; page.more && pages < pages_max; pages++) {
+        OK(sill_lists_read(table, requests, count, rows_max, &page, &test_error));
+        size_t row = 0;
+        for (const sill_list_request *request = requests; request < requests + count; request++) {
+            REQUIRE(row + request->row_count <= page.count, "the requests claim too many rows");
+            REQUIRE(request->done || page.more, "%s was left out", describe(&request->address));
+            if (request->row_count > 0 || !page.more) {
+                compare_request(reference, request,
+                                request->row_count > 0 ? &page.rows[row] : NULL);
+            }
+            row += request->row_count;
+        }
+        REQUIRE(row == page.count && (row > 0 || !page.more), "%zu of %zu rows are claimed", row,
+                page.count);
+    }
+    sill_page_free(&page);
+}
+
 void compare_get(sill_table *table, const struct reference *reference, const sill_address *address)
 {
     const struct entry *entry = reference_find(reference, address);

@@ -20,6 +20,8 @@ void compare_earliest(sill_table *table, const struct reference *reference, int6
                       uint32_t rows_max);
 void compare_list(sill_table *table, const struct reference *reference, const sill_address *address,
                   uint64_t first_item, uint32_t rows_max);
+void compare_lists(sill_table *table, const struct reference *reference,
+                   sill_list_request *requests, size_t count, uint32_t rows_max, size_t pages_max);
 void compare_get(sill_table *table, const struct reference *reference, const sill_address *address);
 /* The options, horizon, metadata and count. */
 void compare_description(sill_table *table, const struct reference *reference);

@@ -34,7 +34,7 @@ static const struct step {
     STEP(step_begin, 25),         STEP(step_finish, 25),
     STEP(step_cancel, 6),         STEP(step_commit, 8),
     STEP(step_restore, 5),        STEP(step_reopen, 3),
-    STEP(step_inspect, 3),
+    STEP(step_inspect, 3),        STEP(step_streak, 60),
 };
 
 static const sill_pool_options pools[] = {

@@ -7,6 +7,7 @@
 
 /* steps_write.c */
 void step_single_op(struct world *world);
+void step_streak(struct world *world);
 void step_batch(struct world *world);
 void step_failing_batch(struct world *world);
 void step_pile_on_one_entry(struct world *world);

@@ -2,7 +2,8 @@
 #include "store/model/steps.h"
 
 enum {
-    PAGES_MAX = 12
+    PAGES_MAX = 12,
+    REQUESTS_MAX = 100
 };
 
 static void read_one_entry(struct generator *generator, sill_table *table,
@@ -32,6 +33,18 @@ static void read_longest_list(struct generator *generator, sill_table *table,
     compare_list(table, reference, &longest->address, first_item, random_rows_max(generator));
 }
 
+static void read_many_lists(struct generator *generator, sill_table *table,
+                            const struct reference *reference)
+{
+    sill_list_request requests[REQUESTS_MAX];
+    const size_t count = random_below(generator, one_in(generator, 4) ? REQUESTS_MAX : 6);
+    for (size_t i = 0; i < count; i++) {
+        requests[i] = (sill_list_request){.address = random_address(generator, reference),
+                                          .next_item = one_in(generator, 4) ? i % 5 : 0};
+    }
+    compare_lists(table, reference, requests, count, random_rows_max(generator), PAGES_MAX);
+}
+
 static void read_in_every_way(struct generator *generator, sill_table *table,
                               const struct reference *reference)
 {
@@ -42,6 +55,7 @@ static void read_in_every_way(struct generator *generator, sill_table *table,
     sill_buffer_free(&cursor.token);
 
     if (reference->options.rule == SILL_RULE_APPEND) {
+        read_many_lists(generator, table, reference);
         if (reference->count > 0) {
             read_longest_list(generator, table, reference);
         }

@@ -35,7 +35,8 @@ static void commit(struct world *world, int64_t id)
 {
     OK(sill_store_commit(world->fixture.store, id, &test_error));
     size_t at_or_below = 0;
-    while (at_or_below < world->kept_count && world->kept[at_or_below].id <= id) {
+    while (at_or_below < world->kept_count && world->kept[at_or_below].id <= id &&
+           !world->kept[at_or_below].superseded) {
         at_or_below++;
     }
     for (size_t i = at_or_below > 0 ? at_or_below - 1 : 0; i-- > 0;) {

@@ -82,6 +82,20 @@ void step_single_op(struct world *world)
     }
 }
 
+/* Single writes with nothing in between, which a store may put off. */
+void step_streak(struct world *world)
+{
+    sill_op ops[BATCH_MAX];
+    const size_t count = random_below(&world->generator, BATCH_MAX);
+    fill_with_random_ops(world, ops, count);
+    for (size_t i = 0; i < count; i++) {
+        if (ops[i].kind != SILL_OP_GET && ops[i].kind != SILL_OP_PUT_IF_ABSENT) {
+            ops[i].flags = 0;
+            apply_single(world, ops[i]);
+        }
+    }
+}
+
 void step_batch(struct world *world)
 {
     sill_op ops[BATCH_MAX];
