@@ -214,7 +214,6 @@ END_TEST
 
 START_TEST(a_wrong_list_request_moves_none)
 {
-    sill_table *lists = open_table(fixture.store, "lists", SILL_RULE_APPEND, 0, 0);
     OK(sill_table_append(lists, &somewhere, text("item"), &test_error));
     sill_list_request requests[300];
     for (size_t i = 0; i < COUNT_OF(requests); i++) {
