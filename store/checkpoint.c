@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "store/disk_cap.h"
+#include "store/export.h"
 #include "store/job.h"
 #include "store/kept.h"
 #include "store/reclaim.h"
@@ -59,7 +60,6 @@ static sill_status begin(sill_checkpoint *checkpoint, sill_error *error)
     sill_store *store = checkpoint->store;
     TRY(store_check_writable(store, error));
     TRY(check_id(store, checkpoint->id, error));
-    store->files.expects_syncs = true;
     TRY(snapshot_take(store, &checkpoint->snapshot, error));
     checkpoint->sequence = ++store->last_sequence;
     checkpoint->restore_count = store->restore_count;
@@ -147,8 +147,8 @@ static sill_status sync_files(sill_store *store, const struct file_list *files, 
 }
 
 /* Syncs what is written while a worker writes the rest, and writes what no worker has taken. */
-static sill_status make_layers_durable(const sill_checkpoint *checkpoint, struct file_list *files,
-                                       sill_error *error)
+static sill_status write_layers(const sill_checkpoint *checkpoint, bool durably,
+                                struct file_list *files, sill_error *error)
 {
     sill_store *store = checkpoint->store;
     for (;;) {
@@ -158,7 +158,7 @@ static sill_status make_layers_durable(const sill_checkpoint *checkpoint, struct
         const sill_status status = survey(checkpoint, files, &backlog, error);
         store_unlock(store);
         TRY(status);
-        TRY(sync_files(store, files, error));
+        TRY(durably ? sync_files(store, files, error) : SILL_OK);
         if (backlog.waiting > 0) {
             TRY(job_run(store, JOB_SPILL | JOB_RETRY, error));
         } else if (backlog.being_written == 0) {
@@ -199,6 +199,21 @@ static void describe_table(struct manifest *manifest, const sill_table *table)
     }
 }
 
+static sill_status describe(const sill_checkpoint *checkpoint, bool durably,
+                            struct manifest *manifest, sill_error *error)
+{
+    manifest->id = checkpoint->id;
+    manifest->groups = checkpoint->store->groups;
+    TRY(write_layers(checkpoint, durably, &manifest->files, error));
+    /* The snapshot is ours alone, and its layers keep the runs that they have: no lock is needed.
+     */
+    manifest_put_header(manifest, buffer_bytes(&checkpoint->metadata), checkpoint->snapshot.count);
+    for (size_t i = 0; i < checkpoint->snapshot.count; i++) {
+        describe_table(manifest, &checkpoint->snapshot.tables[i]);
+    }
+    return manifest_finish(manifest, error);
+}
+
 /* Under the history's mutex. */
 static sill_status publish(const sill_checkpoint *checkpoint, struct manifest *manifest,
                            sill_checkpoint_info *info, sill_error *error)
@@ -234,14 +249,8 @@ static sill_status finish(const sill_checkpoint *checkpoint, struct manifest *ma
     if (info != NULL) {
         TRY(options_write(info, &result, sizeof result, "sill_checkpoint_info", error));
     }
-    TRY(make_layers_durable(checkpoint, &manifest->files, error));
-    /* The snapshot is ours alone, and its layers keep the runs that they have: no lock is needed.
-     */
-    manifest_put_header(manifest, buffer_bytes(&checkpoint->metadata), checkpoint->snapshot.count);
-    for (size_t i = 0; i < checkpoint->snapshot.count; i++) {
-        describe_table(manifest, &checkpoint->snapshot.tables[i]);
-    }
-    TRY(manifest_finish(manifest, error));
+    store->files.expects_syncs = true;
+    TRY(describe(checkpoint, true, manifest, error));
     TRY(disk_cap_admit_manifest(store, manifest->bytes.size, error));
     pthread_mutex_lock(&store->history_mutex);
     const sill_status status = publish(checkpoint, manifest, info != NULL ? &result : NULL, error);
@@ -251,6 +260,15 @@ static sill_status finish(const sill_checkpoint *checkpoint, struct manifest *ma
                         : SILL_OK;
 }
 
+static void end(sill_checkpoint *checkpoint)
+{
+    sill_store *store = checkpoint->store;
+    sill_checkpoint_cancel(checkpoint);
+    file_set_reap(&store->files);
+    /* A store that is only ever checkpointed must still get its merges. */
+    (void)reclaim_if_needed(store, NULL);
+}
+
 sill_status sill_checkpoint_finish(sill_checkpoint *checkpoint, sill_checkpoint_info *info,
                                    sill_error *error)
 {
@@ -258,15 +276,29 @@ sill_status sill_checkpoint_finish(sill_checkpoint *checkpoint, sill_checkpoint_
     sill_store *store = checkpoint->store;
     struct manifest manifest;
     manifest_init(&manifest, &store->files);
-    manifest.id = checkpoint->id;
-    manifest.groups = store->groups;
     const sill_status status = finish(checkpoint, &manifest, info, error);
     manifest_free(&manifest);
-    sill_checkpoint_cancel(checkpoint);
-    file_set_reap(&store->files);
-    /* A store that is only ever checkpointed must still get its merges. */
-    (void)reclaim_if_needed(store, NULL);
+    end(checkpoint);
     return status;
+}
+
+sill_status sill_checkpoint_export(sill_checkpoint *checkpoint, sill_export **handle,
+                                   sill_error *error)
+{
+    REQUIRE_ARGUMENT(handle, error);
+    *handle = NULL;
+    REQUIRE_ARGUMENT(checkpoint, error);
+    sill_export *made = export_new(checkpoint->store);
+    const sill_status status = made != NULL
+                                   ? describe(checkpoint, false, export_manifest(made), error)
+                                   : error_no_memory(error);
+    end(checkpoint);
+    if (status != SILL_OK) {
+        sill_export_close(made);
+        return status;
+    }
+    *handle = made;
+    return SILL_OK;
 }
 
 void sill_checkpoint_cancel(sill_checkpoint *checkpoint)

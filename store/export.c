@@ -25,31 +25,44 @@ void exports_free_all(sill_store *store)
     }
 }
 
+sill_export *export_new(sill_store *store)
+{
+    sill_export *made = heap_alloc(store->heap, sizeof *made);
+    if (made != NULL) {
+        *made = (sill_export){.store = store};
+        list_init(&made->link);
+        manifest_init(&made->manifest, &store->files);
+        store_lock(store);
+        list_move_last(&store->exports, &made->link);
+        store_unlock(store);
+    }
+    return made;
+}
+
+struct manifest *export_manifest(sill_export *handle)
+{
+    return &handle->manifest;
+}
+
 sill_status sill_export_open(sill_store *store, int64_t id, uint64_t token, sill_export **handle,
                              sill_error *error)
 {
     REQUIRE_ARGUMENT(handle, error);
     *handle = NULL;
     REQUIRE_ARGUMENT(store, error);
-    sill_export *made = heap_alloc(store->heap, sizeof *made);
+    sill_export *made = export_new(store);
     if (made == NULL) {
         return error_no_memory(error);
     }
-    made->store = store;
-    list_init(&made->link);
-    manifest_init(&made->manifest, &store->files);
     pthread_mutex_lock(&store->history_mutex);
     const struct kept *kept = NULL;
     const sill_status status = kept_read(store, id, token, &kept, &made->manifest, error);
     made->token = status == SILL_OK ? kept->token : 0;
     pthread_mutex_unlock(&store->history_mutex);
     if (status != SILL_OK) {
-        free_export(made);
+        sill_export_close(made);
         return status;
     }
-    store_lock(store);
-    list_move_last(&store->exports, &made->link);
-    store_unlock(store);
     *handle = made;
     return SILL_OK;
 }

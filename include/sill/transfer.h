@@ -34,6 +34,11 @@ typedef struct sill_file_info {
 /* Chooses the checkpoint as sill_store_restore() does. */
 SILL_API sill_status sill_export_open(sill_store *store, int64_t id, uint64_t token,
                                       sill_export **handle, sill_error *error);
+/* Ends a begun checkpoint, whatever the outcome, by handing it out instead of keeping it. This is
+ * for a host that restores only from its own copies: nothing is synced, the store's kept
+ * checkpoints stay as they were, and the files are held only until the export is closed. */
+SILL_API sill_status sill_checkpoint_export(sill_checkpoint *checkpoint, sill_export **handle,
+                                            sill_error *error);
 /* Valid until the close. */
 SILL_API sill_bytes sill_export_manifest(const sill_export *handle);
 /* Its files by name, from index 0 until SILL_NOT_FOUND. */

@@ -137,6 +137,30 @@ START_TEST(a_host_copies_pinned_files_and_imports_them)
 }
 END_TEST
 
+START_TEST(a_checkpoint_that_is_only_exported_is_not_kept)
+{
+    struct fixture fixture = two_checkpoints();
+    sill_checkpoint *checkpoint = NULL;
+    sill_export *handle = NULL;
+    OK(sill_store_commit(fixture.store, 2, &test_error));
+    OK(sill_checkpoint_begin(fixture.store, 3, (sill_bytes){NULL, 0}, &checkpoint, &test_error));
+    OK(sill_table_drop(open_values(fixture.store, "t"), &test_error));
+    checkpoint_and_commit(fixture.store, 4);
+    OK(sill_checkpoint_export(checkpoint, &handle, &test_error));
+    EXPECT(SILL_NOT_FOUND, sill_checkpoint_find(fixture.store, 3, 0, NULL, NULL, &test_error));
+
+    sill_source source = source_in(fixture.directory);
+    source.manifest = sill_export_manifest(handle);
+    const char *target = test_directory();
+    OK(sill_import(fixture.pool, target, &source, 1, NULL, NULL, &test_error));
+    expect_rows(fixture.pool, target, "3", base.count + addition.count);
+    sill_export_close(handle);
+    OK(sill_store_settle(fixture.store, &test_error));
+    ck_assert_uint_eq(count_files(fixture.directory, ".run"), 0);
+    fixture_close(&fixture);
+}
+END_TEST
+
 START_TEST(a_reader_whose_checkpoint_is_dropped_gets_gone)
 {
     struct fixture fixture = two_checkpoints();
@@ -397,6 +421,7 @@ Suite *test_suite(void)
     tcase_add_test(exports, an_export_copies_only_what_the_target_lacks);
     tcase_add_test(exports, an_export_that_fails_leaves_no_store_and_is_resumed);
     tcase_add_test(exports, a_host_copies_pinned_files_and_imports_them);
+    tcase_add_test(exports, a_checkpoint_that_is_only_exported_is_not_kept);
     tcase_add_test(exports, a_reader_whose_checkpoint_is_dropped_gets_gone);
     tcase_add_test(exports, a_store_is_never_its_own_target);
     tcase_add_test(exports, any_checkpoint_but_the_current_one_can_be_dropped);
