@@ -105,17 +105,17 @@ static sill_status check_still_wanted(const sill_checkpoint *checkpoint, sill_er
 }
 
 /* How many of the snapshot's layers have no run yet. */
-struct backlog {
+struct unwritten {
     size_t waiting;
     size_t being_written;
 };
 
 /* Under the lock. Adds the files of the layers that have runs. */
 static sill_status survey(const sill_checkpoint *checkpoint, struct file_list *files,
-                          struct backlog *backlog, sill_error *error)
+                          struct unwritten *unwritten, sill_error *error)
 {
     TRY(check_still_wanted(checkpoint, error));
-    *backlog = (struct backlog){0};
+    *unwritten = (struct unwritten){0};
     for (size_t table = 0; table < checkpoint->snapshot.count; table++) {
         const struct contents *contents = &checkpoint->snapshot.tables[table].contents;
         for (size_t bucket = 0; bucket < contents->bucket_count; bucket++) {
@@ -124,7 +124,7 @@ static sill_status survey(const sill_checkpoint *checkpoint, struct file_list *f
                 if (layer->run != NULL) {
                     TRY(file_list_add_run(files, layer->run, error));
                 } else {
-                    ++*(layer->busy ? &backlog->being_written : &backlog->waiting);
+                    ++*(layer->busy ? &unwritten->being_written : &unwritten->waiting);
                 }
             }
         }
@@ -152,16 +152,16 @@ static sill_status write_layers(const sill_checkpoint *checkpoint, bool durably,
 {
     sill_store *store = checkpoint->store;
     for (;;) {
-        struct backlog backlog;
+        struct unwritten unwritten;
         store_lock(store);
         const uint64_t ended = store->ended_jobs;
-        const sill_status status = survey(checkpoint, files, &backlog, error);
+        const sill_status status = survey(checkpoint, files, &unwritten, error);
         store_unlock(store);
         TRY(status);
         TRY(durably ? sync_files(store, files, error) : SILL_OK);
-        if (backlog.waiting > 0) {
+        if (unwritten.waiting > 0) {
             TRY(job_run(store, JOB_SPILL | JOB_RETRY, error));
-        } else if (backlog.being_written == 0) {
+        } else if (unwritten.being_written == 0) {
             return SILL_OK;
         } else {
             store_lock(store);
