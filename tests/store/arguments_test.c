@@ -227,6 +227,7 @@ START_TEST(a_wrong_list_request_moves_none)
                       0);
     OK(sill_lists_read(lists, requests, COUNT_OF(requests) - 1, 0, &page, &test_error));
     ck_assert_uint_eq(page.count, COUNT_OF(requests) - 1);
+    OK(sill_table_delete(lists, &somewhere, &test_error));
     sill_page_free(&page);
 }
 END_TEST
