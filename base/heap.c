@@ -49,12 +49,12 @@ void heap_destroy(struct heap *heap)
     pthread_mutex_destroy(&heap->mutex);
 }
 
-/* They stop a little short of it, which leaves the host's own buffers some room. */
+/* They stop a little short of it, for the freed buffers that malloc keeps resident. */
 static bool spares_exceed_budget(const struct heap *heap)
 {
     const size_t spare_bytes = heap->spare_bytes;
     return spare_bytes > 0 && heap->used_bytes + spare_bytes >
-                                  heap->budget_bytes - size_min(heap->budget_bytes / 32, MIB);
+                                  heap->budget_bytes - size_min(heap->budget_bytes / 16, 2 * MIB);
 }
 
 static void trim_spares(struct heap *heap)

@@ -150,6 +150,10 @@ static sill_status read_old(struct round *round, sill_op *op, struct step *step,
     if (step->bucket == NULL) {
         return SILL_NOT_FOUND;
     }
+    if (step->lead != NULL && step->lead->layer_count == 0 && step->bucket->active == NULL) {
+        lookup_note_probes(round->table, step->bucket, 0);
+        return SILL_NOT_FOUND;
+    }
     const bool wanted = op->kind == SILL_OP_GET || op->flags != 0;
     sill_bytes value = {NULL, 0};
     if (step->lead != NULL && step->lead + BLOCK_DISTANCE < round->leads + round->lead_count) {

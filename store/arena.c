@@ -17,8 +17,11 @@ size_t arena_chunk_size_max(const struct arena *arena)
 bool arena_alloc_in_new_chunk(struct arena *arena, size_t size, uint32_t *reference)
 {
     /* Chunks grow with the arena, so that thousands of small buckets waste little. */
-    const size_t step =
-        size_max(arena->bytes / 2, size_min(arena->expected_bytes / 2, 15 * arena->bytes));
+    const size_t expected_step =
+        arena->expected_bytes / 2 >= HEAP_HUGE_PAGE_BYTES
+            ? size_min(arena->expected_bytes / 2, 15 * arena->bytes) /* Soon on huge pages. */
+            : size_min(arena->expected_bytes / 4, 8 * arena->bytes);
+    const size_t step = size_max(arena->bytes / 2, expected_step);
     const size_t usual_size =
         size_clamp(power_of_two_below(step), CHUNK_SIZE_MIN, arena_chunk_size_max(arena));
     const bool alone = size > usual_size / 2;

@@ -2,7 +2,6 @@
 
 #include "spill/filter.h"
 #include "spill/run_cursor.h"
-#include "store/merge_plan.h"
 
 enum {
     PROBES_AT_ONCE = 6
@@ -119,7 +118,6 @@ sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address 
     search.asked_level = SIZE_MAX;
     search.cursor = NULL;
 
-    table->contents.schema->was_looked_up = true;
     bool found = false;
     size_t level = bucket->layer_count + 1;
     while (level > 0) {
@@ -148,8 +146,6 @@ sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address 
             break;
         }
     }
-    if (bucket->layer_count - level > 1) {
-        merge_plan_note_probes(table, bucket, bucket->layer_count - level - 1);
-    }
+    lookup_note_probes(table, bucket, level);
     return found ? SILL_OK : SILL_NOT_FOUND;
 }

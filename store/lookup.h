@@ -2,6 +2,7 @@
 #ifndef STORE_LOOKUP_H
 #define STORE_LOOKUP_H
 
+#include "store/merge_plan.h"
 #include "store/scout.h"
 
 /* `hash` is the address's under the store's seed. `lead` may be NULL. `value` borrows from the
@@ -9,5 +10,14 @@
  * for a list too. Returns SILL_OK or SILL_NOT_FOUND. */
 sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address *address,
                    uint64_t hash, const struct lead *lead, sill_bytes *value, sill_error *error);
+
+/* For a read that has gone down to `level`. */
+static inline void lookup_note_probes(sill_table *table, struct bucket *bucket, size_t level)
+{
+    table->contents.schema->was_looked_up = true;
+    if (bucket->layer_count - level > 1) {
+        merge_plan_note_probes(table, bucket, bucket->layer_count - level - 1);
+    }
+}
 
 #endif

@@ -1,10 +1,10 @@
 #include "store/page.h"
 
 enum {
-    DEFAULT_ROWS_MAX = 4096,
+    DEFAULT_ROWS_MAX = 1024,
     PREFETCH_DISTANCE = 16
 };
-#define DEFAULT_BYTES_MAX (256 * KIB)
+#define DEFAULT_BYTES_MAX (64 * KIB)
 
 struct page_writer page_begin(sill_page *page, size_t rows_max, size_t bytes_max)
 {

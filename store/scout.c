@@ -11,8 +11,13 @@ static inline bool ask(struct lead *lead, size_t level, struct read_budget *budg
     if (hot != NULL) {
         hot_prefetch_line(hot, lead->hash);
     }
-    return hot != NULL || run == NULL || !run_spans_time(run, lead->address->time) ||
-           probe_ask(&lead->probe, run, lead->address, lead->filter_hash, budget, NULL) == SILL_OK;
+    if (hot != NULL || run == NULL || !run_spans_time(run, lead->address->time)) {
+        return true;
+    }
+    if (lead->filter_hash == 0) {
+        lead->filter_hash = filter_hash(run->format.order, lead->address);
+    }
+    return probe_ask(&lead->probe, run, lead->address, lead->filter_hash, budget, NULL) == SILL_OK;
 }
 
 static inline bool hear(struct lead *lead, size_t level)
@@ -60,8 +65,8 @@ void scout(sill_table *table, struct lead *leads, size_t count)
     struct lead *open[SCOUT_LEADS_MAX];
     for (size_t i = 0; i < count; i++) {
         open[i] = &leads[i];
-        leads[i].layer_count = leads[i].bucket->layer_count + 1;
-        leads[i].filter_hash = filter_hash(table->contents.schema->order, leads[i].address);
+        leads[i].layer_count = leads[i].bucket->layer_count + (leads[i].bucket->active != NULL);
+        leads[i].filter_hash = 0;
         leads[i].was_heard = false;
     }
     for (size_t left = count; left > 0;) {

@@ -14,7 +14,7 @@ enum {
 struct lead {
     const sill_address *address;
     uint64_t hash;
-    uint64_t filter_hash;
+    uint64_t filter_hash; /* 0 until a filter is asked. */
     const struct bucket *bucket;
     size_t layer_count; /* No layer from this index up has the address. */
     bool was_heard;     /* The filter of the next one has said yes to the probe. */

@@ -55,8 +55,8 @@ typedef struct sill_range {
 typedef struct sill_scan {
     uint32_t struct_size;
     uint32_t flags;
-    uint32_t rows_max;  /* In one page. Default 4,096. */
-    uint32_t bytes_max; /* A page ends once its keys and values reach this. Default 256 KiB. */
+    uint32_t rows_max;  /* In one page. Default 1,024. */
+    uint32_t bytes_max; /* A page ends once its keys and values reach this. Default 64 KiB. */
     sill_range range;
 } sill_scan;
 #define SILL_SCAN_INIT                             \

@@ -6,8 +6,8 @@
 #include "store/combiners.h"
 
 enum {
-    ROWS_DEFAULT = 4096,
-    BYTES_DEFAULT = 256 << 10,
+    ROWS_DEFAULT = 1024,
+    BYTES_DEFAULT = 64 << 10,
     SHOWN_BYTES = 12
 };
 
