@@ -6,7 +6,8 @@
  *   get       u32 SILL_OP_GET, entry                                     reply: the value
  *   list      u32 QUERY_LIST, entry, i64 first item                      reply: page
  *   scan      u32 QUERY_SCAN, range, u32 flags, u32 rows, sized token    reply: page
- *   earliest  u32 QUERY_EARLIEST, u32 first group, u32 end, u32 rows     reply: page
+ *   earliest  u32 QUERY_EARLIEST, u32 first group, u32 end,
+ *             i64 last time, u32 rows                                    reply: page
  *   erase     u32 QUERY_ERASE, range
  *   range     u32 first group, u32 last, i64 first time, i64 last, key span, field span
  *   span      u32 sill_span_end, sized from, sized to
@@ -160,10 +161,11 @@ static sill_status query_earliest(struct call *call)
     sill_groups groups;
     groups.first = read_u32(&call->request);
     groups.end = read_u32(&call->request);
+    const int64_t time_last = read_i64(&call->request);
     const uint32_t rows_max = read_u32(&call->request);
     sill_status status = check_request(call);
     if (status == SILL_OK) {
-        status = sill_table_earliest_in(call->table, groups, INT64_MAX, rows_max,
+        status = sill_table_earliest_in(call->table, groups, time_last, rows_max,
                                         &call->bridge->page, &call->error);
     }
     if (status == SILL_OK) {

@@ -131,10 +131,11 @@ public final class Batch<O extends Output> {
     }
 
     /** The first entries of a {@link Table.Kind#VALUES_BY_TIME} table, by time, group and key. */
-    public void earliest(Groups groups, int rowsMax, Rows<?> page) {
+    public void earliest(Groups groups, long timeLast, int rowsMax, Rows<?> page) {
         startQuery(EARLIEST);
         request.writeInt(groups.first());
         request.writeInt(groups.end());
+        request.writeLong(timeLast);
         request.writeInt(rowsMax);
         ask(page);
     }

@@ -14,11 +14,9 @@ import java.util.TreeSet;
  */
 final class TimerHead {
     private static final int PAGE_ROWS_MIN = 64;
-    private static final int PAGE_ROWS_MAX = 8192;
-    private static final int PAGE_BYTES_MAX = 512 << 10;
+    private static final int PAGE_ROWS_MAX = 16384;
+    private static final int PAGE_BYTES_MAX = 1 << 20;
     private static final int ADDED_MAX = 1024;
-    private static final StoredTimer BEFORE_ALL =
-            new StoredTimer(Long.MIN_VALUE, -1, new byte[0], 0, 0);
 
     private final Batch<OutputView> batch;
     private final Groups groups;
@@ -28,9 +26,10 @@ final class TimerHead {
     private int nextRow;
     private int endRow;
     private int pageRows = PAGE_ROWS_MIN;
+    private long pageEnd = Long.MAX_VALUE;
 
     /** Null if the cache holds all the timers that there are. */
-    private StoredTimer limit = BEFORE_ALL;
+    private StoredTimer limit = edge(Long.MIN_VALUE, -1);
 
     /** Null if it has yet to be found. */
     private StoredTimer first;
@@ -57,18 +56,41 @@ final class TimerHead {
         return first;
     }
 
-    /** Each read seeks in every key group, so pages grow for as long as they are used up. */
     private void readPage() {
-        batch.earliest(groups, pageRows, page);
+        batch.earliest(groups, pageEnd, pageRows, page);
+        if (page.count() == 0 && pageEnd != Long.MAX_VALUE) {
+            pageEnd = Long.MAX_VALUE;
+            batch.earliest(groups, pageEnd, pageRows, page);
+        }
         removedRows.clear();
         nextRow = 0;
         endRow = page.count();
-        limit = endRow < pageRows ? null : StoredTimer.of(page, endRow - 1);
-        if (limit != null) {
-            long rowsThatFit = (long) endRow * PAGE_BYTES_MAX / page.sizeBytes();
-            pageRows =
-                    (int) Math.max(Math.min(Math.min(2L * endRow, rowsThatFit), PAGE_ROWS_MAX), 1);
+        if (endRow == pageRows) {
+            limit = StoredTimer.of(page, endRow - 1);
+        } else {
+            limit = pageEnd == Long.MAX_VALUE ? null : edge(pageEnd, Integer.MAX_VALUE);
         }
+        planNextPage();
+    }
+
+    /**
+     * Each read seeks in every key group, so pages grow for as long as they are used up. And a
+     * guess at the time where the next one ends lets Sill stop early in each group.
+     */
+    private void planNextPage() {
+        if (limit == null || endRow <= pageRows / 4) {
+            pageEnd = Long.MAX_VALUE;
+            return;
+        }
+        long rowsThatFit = (long) endRow * PAGE_BYTES_MAX / page.sizeBytes();
+        pageRows = (int) Math.max(Math.min(Math.min(2L * pageRows, rowsThatFit), PAGE_ROWS_MAX), 1);
+        double span = ((double) limit.time() - page.time(0)) / endRow * pageRows;
+        pageEnd = (long) (limit.time() + span);
+    }
+
+    /** A place between timers. */
+    private static StoredTimer edge(long time, int group) {
+        return new StoredTimer(time, group, new byte[0], 0, 0);
     }
 
     /** Returns whether the timer is new and now the earliest. It may reuse the timer's bytes. */
