@@ -60,6 +60,9 @@ def main(path: str, gate: str, output: str) -> None:
     # In the default mode, PyFlink's servers for its worker processes listen on every interface.
     settings = common.Configuration().set_string("python.execution-mode", "thread")
     environment = datastream.StreamExecutionEnvironment.get_execution_environment(settings)
+    # One task feeds the keyed operator, so that a plane's flights arrive in the same order.
+    parallelism = environment.get_parallelism()
+    environment.set_parallelism(1)
 
     java = java_gateway.get_gateway().jvm.io.sill.jobs.source
     numbers = connectors.Source(java.GatedSequence(len(flights), java.FileGate(gate)))
@@ -75,13 +78,12 @@ def main(path: str, gate: str, output: str) -> None:
     (
         environment.from_source(numbers, unmarked, "flights", Types.LONG())
         .uid("flights")
-        .set_parallelism(1)
         .map(lambda number: flights[number], flight_type)
-        .set_parallelism(1)
         .assign_timestamps_and_watermarks(watermarks.with_timestamp_assigner(Scheduled()))
         .key_by(lambda flight: flight[0], Types.STRING())
         .process(WeeklyReport(), Types.STRING())
         .uid("reports")
+        .set_parallelism(parallelism)
         .sink_to(sink)
         .uid("output")
     )
