@@ -179,7 +179,7 @@ class BatchTest {
                         e -> assertThat(e.kind()).isEqualTo(SillException.Kind.LOCKED));
         assertThatThrownBy(() -> store.export(7))
                 .isInstanceOf(SillException.class)
-                .hasMessageContaining("7");
+                .hasMessageContaining("no checkpoint");
         assertThatThrownBy(() -> store.table("a\0b", Table.Kind.VALUES, 0))
                 .hasMessageContaining("NUL");
         assertThatThrownBy(() -> new Pool(1)).isInstanceOf(SillException.class);
