@@ -30,12 +30,17 @@ public final class Batch<O extends Output> {
     private static final int ERASE = 19;
 
     private static final int WAITING_BYTES_MAX = 16 << 10;
+
+    /** Rarely, since the old memory waits for the collector, and the next value may be huge too. */
+    private static final int CALLS_PER_TRIM = 1024;
+
     private static final int UNSET = -1;
 
     private final Table table;
     private final O host;
     private final Output request;
     private int waitingBytes;
+    private int callsSinceTrim;
     private boolean started;
     private int keyEnd;
     private int fieldEnd;
@@ -150,6 +155,7 @@ public final class Batch<O extends Output> {
         started = false;
         if (waitingBytes > 0 || failure != null) {
             send(waitingBytes, request.block());
+            trimIfDue();
         }
     }
 
@@ -210,13 +216,24 @@ public final class Batch<O extends Output> {
     }
 
     private int ask(Input reply) {
+        if (callsSinceTrim == 0) {
+            reply.trim();
+        }
         int query = waitingBytes;
         long size = send(request.size(), reply.block());
         while (size > reply.block().capacity()) {
             reply.grow(size);
             size = table.call(request.block(), query, request.size(), reply.block());
         }
+        trimIfDue();
         return (int) size;
+    }
+
+    private void trimIfDue() {
+        if (++callsSinceTrim == CALLS_PER_TRIM) {
+            callsSinceTrim = 0;
+            request.trim();
+        }
     }
 
     private long send(int size, Block reply) {

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 record Block(ByteBuffer bytes, long address) {
     private static final int CAPACITY_MIN = 256;
     private static final int CAPACITY_MAX = Integer.MAX_VALUE - 8;
+    private static final int KEPT_CAPACITY_MAX = 4 << 20;
     private static final Cleaner CLEANER = Cleaner.create();
 
     static Block allocate() {
@@ -23,6 +24,11 @@ record Block(ByteBuffer bytes, long address) {
         long address = Native.addressOf(bytes);
         CLEANER.register(bytes, () -> Native.release(address));
         return new Block(bytes, address);
+    }
+
+    /** This block, or an empty one if some huge value has stretched it. */
+    Block trimmed() {
+        return capacity() > KEPT_CAPACITY_MAX ? allocate() : this;
     }
 
     int capacity() {

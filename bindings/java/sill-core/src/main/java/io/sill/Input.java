@@ -17,6 +17,11 @@ public class Input implements DataInput {
 
     public Input() {}
 
+    /** It may lose its contents. */
+    final void trim() {
+        block = block.trimmed();
+    }
+
     final Block block() {
         return block;
     }

@@ -16,6 +16,11 @@ public class Output implements DataOutput {
 
     public Output() {}
 
+    /** It may lose its contents. */
+    final void trim() {
+        block = block.trimmed();
+    }
+
     final Block block() {
         return block;
     }

@@ -79,6 +79,22 @@ class BatchTest {
     }
 
     @Test
+    void buffersShrinkAgainAfterAHugeValue() {
+        Output output = new Output();
+        Input input = new Input();
+        Batch<Output> batch = new Batch<>(store.table("values", Table.Kind.VALUES, 0), output);
+        batch.key(0, 0);
+        batch.value().write(new byte[5 << 20]);
+        batch.put();
+        for (int time = 0; time < 3000; time++) {
+            batch.key(0, time);
+            assertThat(batch.get(input)).isEqualTo(time == 0);
+        }
+        assertThat(List.of(output.block(), input.block()))
+                .allMatch(block -> block.capacity() < 4096);
+    }
+
+    @Test
     void readsALongListInPages() throws IOException {
         Entries lists = new Entries(store.table("lists", Table.Kind.LISTS, 0));
         for (int item = 0; item < 10_000; item++) {

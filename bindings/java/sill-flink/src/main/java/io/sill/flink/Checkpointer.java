@@ -149,6 +149,7 @@ final class Checkpointer {
                                 new ArrayList<>(List.of(HandleAndLocalPath.of(manifest, MANIFEST))),
                                 metaHandle,
                                 written.stream().mapToLong(StreamStateHandle::getStateSize).sum());
+                checkNotCancelled();
                 succeeded = true;
                 return SnapshotResult.of(handle);
             }
@@ -189,12 +190,18 @@ final class Checkpointer {
                     storage.createCheckpointStateOutputStream(scope)) {
                 snapshotCloseableRegistry.registerCloseable(out);
                 writer.accept(out);
-                if (!snapshotCloseableRegistry.unregisterCloseable(out)) {
-                    throw new IOException("Checkpoint " + checkpointId + " was cancelled");
-                }
+                snapshotCloseableRegistry.unregisterCloseable(out);
+                checkNotCancelled();
                 StreamStateHandle handle = out.closeAndGetHandle();
                 written.add(handle);
                 return handle;
+            }
+        }
+
+        /** Nobody takes the result of a cancelled checkpoint, so it must delete its own files. */
+        private void checkNotCancelled() throws IOException {
+            if (snapshotCloseableRegistry.isClosed()) {
+                throw new IOException("Checkpoint " + checkpointId + " was cancelled");
             }
         }
 

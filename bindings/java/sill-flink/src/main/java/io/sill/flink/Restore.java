@@ -5,10 +5,10 @@ import io.sill.Pool;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
-import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
 import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyedBackendSerializationProxy;
 import org.apache.flink.runtime.state.KeyedStateHandle;
+import org.apache.flink.runtime.state.SavepointKeyedStateHandle;
 import org.apache.flink.runtime.state.StateBackend.KeyedStateBackendParameters;
 import org.apache.flink.runtime.state.StateSerializerProvider;
 import org.apache.flink.runtime.state.StreamStateHandle;
@@ -61,7 +61,7 @@ final class Restore<K> {
                         .toList();
         workspace.prepare();
         Catalog catalog;
-        if (handles.isEmpty() || handles.get(0) instanceof IncrementalKeyedStateHandle) {
+        if (handles.isEmpty() || !(handles.get(0) instanceof SavepointKeyedStateHandle)) {
             catalog = fromCheckpoints(handles);
         } else {
             catalog = new Catalog(workspace.openStore(List.of()));

@@ -68,6 +68,9 @@ public class SillStateBackend extends AbstractManagedMemoryStateBackend
                     restore.run(),
                     latencyTracking(parameters),
                     sizeTracking(parameters));
+        } catch (Error e) {
+            workspace.close();
+            throw e;
         } catch (Exception e) {
             workspace.close();
             throw new BackendBuildingException(

@@ -10,6 +10,7 @@ import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
 import org.apache.flink.runtime.state.IncrementalKeyedStateHandle.HandleAndLocalPath;
 import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyedStateHandle;
+import org.apache.flink.runtime.state.StreamStateHandle;
 import org.apache.flink.runtime.state.filesystem.FileStateHandle;
 import org.apache.flink.runtime.state.filesystem.FsCheckpointStreamFactory;
 import org.apache.flink.runtime.state.filesystem.FsCheckpointStreamFactory.FsCheckpointStateOutputStream;
@@ -22,8 +23,11 @@ import org.junit.jupiter.api.io.TempDir;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicReference;
 
 class CheckpointTest {
     @RegisterExtension final Slot slot = new Slot();
@@ -141,6 +145,24 @@ class CheckpointTest {
         assertThatThrownBy(pending::upload).hasRootCauseMessage("storage is down");
         assertThat(manager.storedBytes()).isEqualTo(storedBytes);
         assertRestores(manager.checkpoint(job.backend()), model.contents());
+    }
+
+    @Test
+    void aCancellationAfterTheLastUploadLeavesNothingBehind() throws Exception {
+        var storage = new org.apache.flink.core.fs.Path(directory.resolve("checkpoints").toUri());
+        AtomicReference<JobManager.Pending> pending = new AtomicReference<>();
+        CheckpointStreamFactory cancelling =
+                new FsCheckpointStreamFactory(storage.getFileSystem(), storage, storage, 0, 4096) {
+                    @Override
+                    public void reusePreviousStateHandle(
+                            Collection<? extends StreamStateHandle> handles) {
+                        pending.get().future().cancel(true);
+                    }
+                };
+        pending.set(manager.begin(job.backend(), CheckpointType.CHECKPOINT, cancelling));
+        assertThatThrownBy(pending.get()::upload).isInstanceOf(CancellationException.class);
+        Thread.interrupted();
+        assertThat(manager.storedBytes()).isZero();
     }
 
     @Test

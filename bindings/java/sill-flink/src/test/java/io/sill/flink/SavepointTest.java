@@ -63,9 +63,12 @@ class SavepointTest {
         }
     }
 
-    @Test
-    void aCheckpointOfRocksDbIsRefusedWithAdvice() throws Exception {
-        Job job = new Job(slot, new EmbeddedRocksDBStateBackend(true), Slot.GROUPS, 1, List.of());
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anotherBackendsCheckpointIsRefusedWithAdvice(boolean isRocksDb) throws Exception {
+        StateBackend kind =
+                isRocksDb ? new EmbeddedRocksDBStateBackend(true) : new HashMapStateBackend();
+        Job job = new Job(slot, kind, Slot.GROUPS, 1, List.of());
         KeyedStateHandle handle = new JobManager(directory).checkpoint(job.backend());
         job.dispose();
         assertThatThrownBy(() -> slot.open(handle)).hasMessageContaining("canonical format");
