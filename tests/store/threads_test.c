@@ -11,7 +11,8 @@ enum {
     WRITERS = 2,
     TURNS = TEST_SANITIZED ? 300 : 1500,
     SLOTS = 32,
-    SLOT_ENTRIES = 40
+    SLOT_ENTRIES = 40,
+    LOG_ITEM_SIZE = 40 /* So that a whole log fits one page. */
 };
 
 struct shared {
@@ -59,6 +60,15 @@ static struct series slot_of_turn(int64_t writer, uint64_t turn)
                            .version = turn};
 }
 
+static void put_singly(sill_table *table, struct series series)
+{
+    for (uint64_t number = series.first; number < series.first + series.count; number++) {
+        struct number_key key;
+        const sill_address address = {.key = number_key(&key, number), .time = series.time};
+        OK(sill_table_put(table, &address, series_value(series, number), &test_error));
+    }
+}
+
 static void *write_turns(void *argument)
 {
     struct shared *shared = argument;
@@ -66,9 +76,9 @@ static void *write_turns(void *argument)
     const sill_address own = {.time = atomic_fetch_add(&shared->writers_started, 1)};
     const uint64_t one = 1;
     for (uint64_t turn = 0; turn < TURNS; turn++) {
-        series_put(tables.slots, slot_of_turn(own.time, turn));
+        (turn % 3 == 0 ? series_put : put_singly)(tables.slots, slot_of_turn(own.time, turn));
         OK(sill_table_merge(tables.counts, &own, (sill_bytes){&one, sizeof one}, &test_error));
-        OK(sill_table_append(tables.logs, &own, test_noise(turn, 50), &test_error));
+        OK(sill_table_append(tables.logs, &own, test_noise(turn, LOG_ITEM_SIZE), &test_error));
         series_expect(tables.slots, slot_of_turn(own.time, turn));
     }
     atomic_fetch_add(&shared->writers_done, 1);
@@ -83,7 +93,8 @@ static uint64_t check_writer(struct tables tables, int64_t writer)
     OK(sill_list_read(tables.logs, &own, 0, TURNS, &log, &test_error));
     const uint64_t turns = log.count;
     for (uint64_t turn = 0; turn < turns; turn++) {
-        REQUIRE(bytes_equal(log.rows[turn].value, test_noise(turn, 50)), "a log is out of order");
+        REQUIRE(bytes_equal(log.rows[turn].value, test_noise(turn, LOG_ITEM_SIZE)),
+                "a log is out of order");
     }
     sill_page_free(&log);
     if (turns == 0) {
