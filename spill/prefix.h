@@ -2,8 +2,8 @@
  *
  * An address is read as a string: the group in two bytes, the time in eight if it is time-major,
  * the key, and then zeros. The fences share its first `shared` bytes, and each is abbreviated to
- * the four that follow. Only fences with the same abbreviation as the bound need a real comparison.
- */
+ * the four that follow, or in a segment table the eight. Only fences with the same abbreviation as
+ * the bound need a real comparison. */
 #ifndef SPILL_PREFIX_H
 #define SPILL_PREFIX_H
 

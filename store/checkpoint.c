@@ -285,6 +285,9 @@ sill_status sill_checkpoint_finish(sill_checkpoint *checkpoint, sill_checkpoint_
 sill_status sill_checkpoint_export(sill_checkpoint *checkpoint, sill_export **handle,
                                    sill_error *error)
 {
+    if (handle == NULL) {
+        sill_checkpoint_cancel(checkpoint);
+    }
     REQUIRE_ARGUMENT(handle, error);
     *handle = NULL;
     REQUIRE_ARGUMENT(checkpoint, error);

@@ -1,4 +1,4 @@
-/* Handing a kept checkpoint out: as a list of pinned files, or as a copy in another directory. */
+/* Handing a checkpoint out: as a list of pinned files, or as a copy in another directory. */
 #ifndef STORE_EXPORT_H
 #define STORE_EXPORT_H
 

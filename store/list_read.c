@@ -1,6 +1,7 @@
 /* Reading lists by their addresses. Requests are taken in rounds, as many as make a good number of
  * sightings. */
 #include "base/options.h"
+#include "store/lookup.h"
 #include "store/page.h"
 
 enum {
@@ -12,7 +13,7 @@ static sill_status begin_round(sill_table *table, sill_error *error)
     if (!schema_reads_as_list(table->contents.schema)) {
         return error_set(error, SILL_INVALID, "table \"%s\" holds no lists", table->name);
     }
-    table->contents.schema->was_looked_up = true;
+
     table->store->reader.sightings.count = 0;
     return SILL_OK;
 }
@@ -30,6 +31,10 @@ static inline sill_status open_list(sill_table *table, const sill_address *addre
                                     sill_error *error)
 {
     const struct store_reader *reader = &table->store->reader;
+    struct bucket *bucket = contents_find_bucket(&table->contents, address->time);
+    if (bucket != NULL) {
+        lookup_note_probes(table, bucket, 0);
+    }
     if (*next == reader->sightings.count || reader->sightings.items[*next].address != address) {
         return SILL_NOT_FOUND;
     }
@@ -60,7 +65,8 @@ static sill_status read_round(struct reading *reading, sill_error *error)
     const sill_page *page = reading->writer.page;
     for (size_t next = 0; reading->ended < end; reading->ended++) {
         sill_list_request *request = &reading->requests[reading->ended];
-        const sill_status status = open_list(table, &request->address, &next, error);
+        const sill_status status =
+            request->done != 0 ? SILL_NOT_FOUND : open_list(table, &request->address, &next, error);
         TRY(status);
         if (status == SILL_OK) {
             const size_t rows_before = page->count;

@@ -6,6 +6,7 @@ enum {
     PROBES_BETWEEN_LOOKS = 4096,
     PROBES_PER_ENTRY_MERGED = 2,
     PROBES_PER_ENTRY_REWRITTEN = 4,
+    BYTES_LIKE_AN_ENTRY = 64,
     JOB_TASKS_MAX = 1024
 };
 #define TINY_RUN_BYTES (128 * KIB)
@@ -85,8 +86,8 @@ static uint64_t price_in_probes(const struct bucket *bucket, const struct choice
     if (gain(choice) >= 2.5 || choice->count < 2) {
         return choice->entries * PROBES_PER_ENTRY_MERGED;
     }
-    return choice->entries * PROBES_PER_ENTRY_REWRITTEN * (bucket->layer_count - 1) /
-           (choice->count - 1);
+    const uint64_t work = size_max(choice->entries, choice->bytes / BYTES_LIKE_AN_ENTRY);
+    return work * PROBES_PER_ENTRY_REWRITTEN * (bucket->layer_count - 1) / (choice->count - 1);
 }
 
 static bool is_worth_it(const sill_store *store, const struct bucket *bucket,

@@ -2,7 +2,7 @@
 
 #include "spill/filter.h"
 #include "spill/run_cursor.h"
-#include "store/merge_plan.h"
+#include "store/table.h"
 
 enum {
     PREFETCH_DISTANCE = 2
@@ -37,9 +37,6 @@ sill_status sightings_ask(sill_table *table, const sill_address *address, sill_e
             TRY(probe_ask(&sighting->probe, run, address, hash_on_disk, &reader->budget, error));
             sightings->count++;
         }
-    }
-    if (bucket->layer_count > 1) {
-        merge_plan_note_probes(table, bucket, bucket->layer_count - 1);
     }
     return SILL_OK;
 }

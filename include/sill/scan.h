@@ -125,7 +125,7 @@ typedef struct sill_list_request {
 
 /* The items of many lists, one list after another. This is the fast way to read short lists, since
  * it overlaps their cache misses. While the page says `more`, call it again with the same requests.
- * A failure moves none of them. */
+ * Each call looks at them all, so give it hundreds, not millions. A failure moves none of them. */
 SILL_API sill_status sill_lists_read(sill_table *table, sill_list_request *requests, size_t count,
                                      uint32_t rows_max, sill_page *page, sill_error *error);
 

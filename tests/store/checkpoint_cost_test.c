@@ -134,6 +134,31 @@ START_TEST(tiny_checkpoints_do_not_pile_up_files)
 }
 END_TEST
 
+/* Reads earn merges, but a few of them must not earn the rewriting of one long list. */
+START_TEST(reads_of_a_growing_list_do_not_rewrite_it)
+{
+    struct fixture fixture = fixture_open(64 * MIB, SILL_POOL_NO_WORKERS);
+    sill_table *table = open_table(fixture.store, "lists", SILL_RULE_APPEND, 0, 0);
+    const sill_address address = {.key = text("long")};
+    const uint64_t first_items = 4096;
+    for (uint64_t item = 0; item < first_items; item++) {
+        OK(sill_table_append(table, &address, test_noise(item, KIB), &test_error));
+    }
+    for (uint64_t turn = 1; turn <= 30; turn++) {
+        checkpoint_and_commit(fixture.store, (int64_t)turn);
+        OK(sill_table_append(table, &address, test_noise(turn, KIB), &test_error));
+        for (int read = 0; read < 20; read++) {
+            uint64_t size = 0;
+            OK(sill_list_size(table, &address, &size, &test_error));
+            ck_assert_uint_eq(size, first_items + turn);
+        }
+    }
+    const sill_store_stats stats = store_stats(fixture.store);
+    ck_assert_uint_lt(stats.merged_bytes, stats.spilled_bytes);
+    fixture_close(&fixture);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("store checkpoint cost");
@@ -141,5 +166,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_small_change_makes_a_small_checkpoint, 0, TEST_SANITIZED ? 1 : 2);
     tcase_add_loop_test(tests, an_idle_checkpoint_writes_only_a_manifest, 0, 2);
     tcase_add_loop_test(tests, tiny_checkpoints_do_not_pile_up_files, 0, 4);
+    tcase_add_test(test_case(suite, "merges"), reads_of_a_growing_list_do_not_rewrite_it);
     return suite;
 }
