@@ -216,12 +216,13 @@ sill_status history_commit(struct history *history, int64_t id, sill_error *erro
 sill_status history_drop(struct history *history, const struct kept *kept, sill_error *error)
 {
     struct catalog *catalog = &history->catalog;
-    if (kept->token == catalog->current_token) {
-        return error_set(error, SILL_INVALID, "%s: the current checkpoint cannot be dropped",
+    if (kept->token == catalog->current_token && catalog->count > 1) {
+        return error_set(error, SILL_INVALID,
+                         "%s: the current checkpoint cannot be dropped while others are kept",
                          history->files->directory);
     }
     catalog->kept[kept - catalog->kept].leaving = true;
-    return publish(history, catalog->current_token, true, error);
+    return publish(history, catalog->count > 1 ? catalog->current_token : 0, true, error);
 }
 
 sill_status history_make_current(struct history *history, const struct kept *kept,

@@ -56,7 +56,9 @@ SILL_API sill_status sill_store_checkpoint(sill_store *store, int64_t id, sill_b
 SILL_API sill_status sill_store_commit(sill_store *store, int64_t id, sill_error *error);
 
 /* Drops one kept checkpoint, chosen as for a restore, for a host whose ids do not only rise.
- * Refuses the current one. */
+ * Refuses the current one, unless it is the only one: then the state stays as it is, but the store
+ * would open empty. That frees the files of an imported checkpoint for a host that uses only
+ * sill_checkpoint_export(). */
 SILL_API sill_status sill_checkpoint_drop(sill_store *store, int64_t id, uint64_t token,
                                           sill_error *error);
 

@@ -212,6 +212,21 @@ START_TEST(links_are_verified_or_replaced_on_request)
 }
 END_TEST
 
+START_TEST(dropping_the_only_checkpoint_keeps_the_state_until_the_close)
+{
+    struct fixture fixture = two_checkpoints();
+    OK(sill_store_commit(fixture.store, 2, &test_error));
+    fixture_reopen(&fixture);
+    OK(sill_checkpoint_drop(fixture.store, SILL_CHECKPOINT_CURRENT, 0, &test_error));
+    OK(sill_store_settle(fixture.store, &test_error));
+    series_expect(open_values(fixture.store, "t"), base);
+    fixture_reopen(&fixture);
+    expect_kept(fixture.store, "");
+    ck_assert_uint_eq(count_files(fixture.directory, ".run"), 0);
+    fixture_close(&fixture);
+}
+END_TEST
+
 START_TEST(any_checkpoint_but_the_current_one_can_be_dropped)
 {
     struct fixture fixture = two_checkpoints();
@@ -424,6 +439,7 @@ Suite *test_suite(void)
     tcase_add_test(exports, a_checkpoint_that_is_only_exported_is_not_kept);
     tcase_add_test(exports, a_reader_whose_checkpoint_is_dropped_gets_gone);
     tcase_add_test(exports, a_store_is_never_its_own_target);
+    tcase_add_test(exports, dropping_the_only_checkpoint_keeps_the_state_until_the_close);
     tcase_add_test(exports, any_checkpoint_but_the_current_one_can_be_dropped);
     TCase *imports = test_case(suite, "import");
     tcase_add_test(imports, sources_that_do_not_fit_together_are_refused);
