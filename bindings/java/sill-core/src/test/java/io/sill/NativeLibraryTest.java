@@ -7,21 +7,17 @@ import org.junit.jupiter.api.io.TempDir;
 
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
 class NativeLibraryTest {
-    private static final URL[] CLASS_PATH = {locationOf(Pool.class), locationOf(Probe.class)};
+    private static final URL[] CLASS_PATH = {
+        Processes.locationOf(Pool.class), Processes.locationOf(Probe.class)
+    };
 
     @TempDir Path directory;
-
-    private static URL locationOf(Class<?> type) {
-        return type.getProtectionDomain().getCodeSource().getLocation();
-    }
 
     @Test
     void eachClassLoaderGetsItsOwnCopy() throws Exception {
@@ -73,12 +69,12 @@ class NativeLibraryTest {
                                                         + "/libsill-jni.so")
                                         .toURI())
                         .toString();
-        assertThat(run(List.of("nm", "--dynamic", "--defined-only", library)).lines())
+        assertThat(Processes.run(List.of("nm", "--dynamic", "--defined-only", library)).lines())
                 .singleElement()
                 .asString()
                 .endsWith(" JNI_OnLoad");
         assertThat(
-                        run(List.of("readelf", "--dynamic", library))
+                        Processes.run(List.of("readelf", "--dynamic", library))
                                 .lines()
                                 .filter(line -> line.contains("NEEDED")))
                 .isNotEmpty()
@@ -91,24 +87,6 @@ class NativeLibraryTest {
     }
 
     private String runJvm(String... options) throws Exception {
-        List<String> command =
-                new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
-        command.addAll(List.of(options));
-        String classPath = Path.of(CLASS_PATH[0].toURI()) + ":" + Path.of(CLASS_PATH[1].toURI());
-        command.addAll(
-                List.of(
-                        "-cp",
-                        classPath,
-                        Probe.class.getName(),
-                        directory.resolve("store").toString()));
-        return run(command);
-    }
-
-    private static String run(List<String> command) throws Exception {
-        Process process = new ProcessBuilder(command).start();
-        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        String errors = new String(process.getErrorStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(process.waitFor()).as(errors).isZero();
-        return output;
+        return Processes.java(Probe.class, directory.resolve("store"), options);
     }
 }
