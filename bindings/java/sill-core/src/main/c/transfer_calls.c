@@ -20,6 +20,22 @@ static void checkpoint_finish(JNIEnv *env, jclass native, jlong checkpoint)
     (void)succeeded(env, sill_checkpoint_finish(pointer_of(checkpoint), NULL, &error), &error);
 }
 
+static jlong checkpoint_export(JNIEnv *env, jclass native, jlong checkpoint)
+{
+    (void)native;
+    sill_export *export = NULL;
+    sill_error error;
+    const sill_status status = sill_checkpoint_export(pointer_of(checkpoint), &export, &error);
+    return succeeded(env, status, &error) ? handle_of(export) : 0;
+}
+
+static void checkpoint_drop(JNIEnv *env, jclass native, jlong store, jlong id)
+{
+    (void)native;
+    sill_error error;
+    (void)succeeded(env, sill_checkpoint_drop(store_of(store), id, 0, &error), &error);
+}
+
 static void checkpoint_cancel(JNIEnv *env, jclass native, jlong checkpoint)
 {
     (void)env, (void)native;
@@ -116,6 +132,8 @@ jint register_transfer_calls(JNIEnv *env, jclass native)
     static const JNINativeMethod methods[] = {
         NATIVE_METHOD("checkpointBegin", "(JJ)J", checkpoint_begin),
         NATIVE_METHOD("checkpointFinish", "(J)V", checkpoint_finish),
+        NATIVE_METHOD("checkpointExport", "(J)J", checkpoint_export),
+        NATIVE_METHOD("checkpointDrop", "(JJ)V", checkpoint_drop),
         NATIVE_METHOD("checkpointCancel", "(J)V", checkpoint_cancel),
         NATIVE_METHOD("checkpointCurrent", "(J)J", checkpoint_current),
         NATIVE_METHOD("commit", "(JJ)V", commit),

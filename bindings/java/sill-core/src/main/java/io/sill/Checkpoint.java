@@ -21,6 +21,14 @@ public final class Checkpoint implements AutoCloseable {
         store.runLong(alive -> Native.checkpointFinish(checkpoint.take()));
     }
 
+    /**
+     * Ends it as files to copy, instead of keeping it: nothing is synced. It can be called once.
+     */
+    public Export export() {
+        return store.callLong(
+                alive -> new Export(store, Native.checkpointExport(checkpoint.take())));
+    }
+
     @Override
     public void close() {
         checkpoint.close(Native::checkpointCancel);

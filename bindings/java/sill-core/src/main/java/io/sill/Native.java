@@ -58,6 +58,10 @@ final class Native {
 
     static native void checkpointFinish(long checkpoint);
 
+    static native long checkpointExport(long checkpoint);
+
+    static native void checkpointDrop(long store, long id);
+
     static native void checkpointCancel(long checkpoint);
 
     static native long checkpointCurrent(long store);

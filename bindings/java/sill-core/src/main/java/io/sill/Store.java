@@ -66,6 +66,11 @@ public final class Store implements AutoCloseable {
         guard.runLong(store -> Native.commit(store, id));
     }
 
+    /** Drops a checkpoint if it is kept. It may be the current one only if there is no other. */
+    public void dropCheckpoint(long id) {
+        guard.runLong(store -> Native.checkpointDrop(store, id));
+    }
+
     /** Lists the files of a finished checkpoint, and keeps them on disk until it is closed. */
     public Export export(long id) {
         return guard.callLong(store -> new Export(guard, Native.exportOpen(store, id)));

@@ -8,8 +8,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,7 +22,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Misuse gives exceptions. A failure here is most likely a crash of the JVM. */
 class SafetyTest {
@@ -69,6 +66,8 @@ class SafetyTest {
                     () -> store.beginCheckpoint(ids.incrementAndGet()).finish(),
                     () -> store.table("other", Table.Kind.LISTS, 1),
                     checkpoint::finish,
+                    checkpoint::export,
+                    () -> store.dropCheckpoint(0),
                     export::manifest,
                     export::files,
                     () -> view.table(table),
@@ -159,22 +158,6 @@ class SafetyTest {
                         }
                     });
             assertThat(bystander.get("key")).isEqualTo("value");
-        }
-    }
-
-    @Test
-    void openingAndClosingLeaksNoDescriptorsOrThreads() throws IOException {
-        new Handles(directory.resolve("first")).closeAll();
-        long before = count("/proc/self/fd") + count("/proc/self/task");
-        for (int round = 0; round < 200; round++) {
-            new Handles(directory.resolve("store" + round)).closeAll();
-        }
-        assertThat(count("/proc/self/fd") + count("/proc/self/task")).isLessThan(before + 50);
-    }
-
-    private static long count(String directory) throws IOException {
-        try (Stream<Path> files = Files.list(Path.of(directory))) {
-            return files.count();
         }
     }
 

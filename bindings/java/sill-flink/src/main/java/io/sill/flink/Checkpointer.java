@@ -39,8 +39,8 @@ import java.util.concurrent.RunnableFuture;
 import java.util.stream.Collectors;
 
 /**
- * Takes checkpoints and native savepoints. The task's thread only freezes the store. Another
- * finishes a checkpoint in the local directory, and uploads those of its files that storage lacks.
+ * Takes checkpoints and native savepoints. The task's thread only freezes the store. Another writes
+ * what was in memory to the local directory, and uploads the files that storage lacks.
  */
 final class Checkpointer {
     /** The one private file of a state handle, by which a restore knows that it is Sill's. */
@@ -68,6 +68,11 @@ final class Checkpointer {
         this.ledger = ledger;
         this.transfers = transfers;
         this.lastLocalId = catalog.store().currentCheckpoint();
+        if (lastLocalId >= 0) {
+            // Nothing restores from the local directory, and the import would hold its files for
+            // good.
+            catalog.store().dropCheckpoint(lastLocalId);
+        }
     }
 
     UploadLedger ledger() {
@@ -89,16 +94,6 @@ final class Checkpointer {
         ledger.begin(checkpointId, sharing);
         return new Upload(checkpointId, local, meta, storage, sharing)
                 .toAsyncSnapshotFutureTask(cancellation);
-    }
-
-    /** One at a time, or a later checkpoint's commit could drop this one before it is exported. */
-    private synchronized Export finish(Checkpoint local) {
-        local.finish();
-        return catalog.store().export(local.id());
-    }
-
-    private synchronized void dropOlderCheckpoints() {
-        catalog.store().commit(catalog.store().currentCheckpoint());
     }
 
     private final class Upload extends AsyncSnapshotCallable<SnapshotResult<KeyedStateHandle>> {
@@ -128,8 +123,7 @@ final class Checkpointer {
 
         @Override
         protected SnapshotResult<KeyedStateHandle> callInternal() throws IOException {
-            try (Export export = finish(local)) {
-                dropOlderCheckpoints();
+            try (Export export = local.export()) {
                 StreamStateHandle metaHandle =
                         write(
                                 CheckpointedStateScope.EXCLUSIVE,

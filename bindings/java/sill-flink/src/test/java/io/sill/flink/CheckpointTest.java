@@ -3,6 +3,8 @@ package io.sill.flink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.runtime.checkpoint.CheckpointType;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.CheckpointedStateScope;
@@ -214,6 +216,22 @@ class CheckpointTest {
             assertThat(job.fire(round - 4)).isNotEmpty().isEqualTo(model.fire(round - 4));
         }
         assertThat(job.fire(Long.MAX_VALUE)).isNotEmpty().isEqualTo(model.fire(Long.MAX_VALUE));
+    }
+
+    @Test
+    void holdsNoLocalFilesForRestoredOrUploadedCheckpoints() throws Exception {
+        var map = new MapStateDescriptor<>("map", IntSerializer.INSTANCE, IntSerializer.INSTANCE);
+        var backend = slot.open();
+        for (int entry = 0; entry < 30_000; entry++) {
+            Slot.stateOf(backend, "key", map).put(entry, entry * 0x9E3779B1);
+        }
+        backend = slot.open(manager.checkpoint(backend));
+        manager.checkpoint(backend);
+        assertThat(slot.gauge("diskBytes")).isGreaterThan(100_000);
+        Slot.stateOf(backend, "key", map).clear();
+        Slot.storeOf(backend).spill();
+        Slot.storeOf(backend).settle();
+        assertThat(slot.gauge("diskBytes")).isLessThan(10_000);
     }
 
     @Test

@@ -161,7 +161,7 @@ class ResourcesTest {
     /**
      * Flink clears each key when its timer fires. Three windows are live at the most, and the
      * checkpoints fall at all points of a window. Without a window in the namespace, the entries
-     * are mixed in one bucket, and the last checkpoint keeps the whole of it from before a merge.
+     * are mixed in one bucket, which is merged once half of them are dead.
      */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
@@ -213,6 +213,6 @@ class ResourcesTest {
                 .isBetween(0.5, showsWindows ? 2 : 2.5);
         assertThat(localPeak / (double) liveBytes)
                 .as("local")
-                .isBetween(0.5, showsWindows ? 2 : 3.5);
+                .isBetween(0.5, showsWindows ? 2 : 2.5);
     }
 }
