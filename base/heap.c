@@ -49,12 +49,12 @@ void heap_destroy(struct heap *heap)
     pthread_mutex_destroy(&heap->mutex);
 }
 
-/* They stop a little short of it, for the freed buffers that malloc keeps resident. */
+/* They stop short of it by the slack, and by as much again for the host's own buffers. */
 static bool spares_exceed_budget(const struct heap *heap)
 {
     const size_t spare_bytes = heap->spare_bytes;
-    return spare_bytes > 0 && heap->used_bytes + spare_bytes >
-                                  heap->budget_bytes - size_min(heap->budget_bytes / 16, 2 * MIB);
+    return spare_bytes > 0 &&
+           heap->used_bytes + spare_bytes > heap->budget_bytes - 2 * heap_slack(heap->budget_bytes);
 }
 
 static void trim_spares(struct heap *heap)

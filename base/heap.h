@@ -39,6 +39,12 @@ void *heap_alloc_zeroed(struct heap *heap, size_t size);
 /* `size` is what was asked for. NULL is allowed. */
 void heap_free(struct heap *heap, void *data, size_t size);
 
+/* The part of a budget that is left for the freed buffers that malloc keeps resident. */
+static inline size_t heap_slack(size_t budget_bytes)
+{
+    return size_min(budget_bytes / 16, MIB);
+}
+
 static inline size_t heap_pressure(const struct heap *heap)
 {
     return atomic_load_explicit(&heap->used_bytes, memory_order_relaxed) +

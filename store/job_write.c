@@ -8,7 +8,6 @@
 enum {
     ENTRIES_BETWEEN_LOOKS = 256
 };
-#define CURSOR_BYTES_MAX MIB
 
 struct writing {
     struct job *job;
@@ -133,9 +132,10 @@ static sill_status write_merge(struct writing *writing, sill_error *error)
 static sill_status begin_writing(struct writing *writing, struct job *job, sill_error *error)
 {
     struct heap *heap = &job->store->pool->work_heap;
+    const size_t cursor_bytes = size_clamp(job->store->heap->budget_bytes / 16, 768 * KIB, MIB);
     *writing = (struct writing){.job = job,
                                 .writer = run_writer_new(&job->store->files),
-                                .budget = {.heap = heap, .allowed_bytes = CURSOR_BYTES_MAX},
+                                .budget = {.heap = heap, .allowed_bytes = cursor_bytes},
                                 .fold = {.value = buffer_on(heap)}};
     merger_init(&writing->merger, &writing->budget);
     if (writing->writer == NULL) {

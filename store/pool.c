@@ -137,14 +137,15 @@ sill_status sill_pool_open(const sill_pool_options *options, sill_pool **pool, s
     }
     /* A call allocates before anyone can make room, so that much is kept free. */
     const size_t headroom = size_min(chosen.memory_bytes / 16, 16 * MIB);
-    *made = (sill_pool){.reader_bytes_max = size_max(headroom, MIB),
-                        .limit_bytes = chosen.memory_bytes - headroom,
-                        .disk_bytes_max = chosen.disk_bytes_max,
-                        .mutex = PTHREAD_MUTEX_INITIALIZER,
-                        .work_queued = PTHREAD_COND_INITIALIZER,
-                        .progress = PTHREAD_COND_INITIALIZER,
-                        .references = 1,
-                        .free_job_slots = (unsigned)size_max(chosen.workers + 1, 2)};
+    *made =
+        (sill_pool){.reader_bytes_max = size_max(headroom, MIB),
+                    .limit_bytes = chosen.memory_bytes - headroom - heap_slack(chosen.memory_bytes),
+                    .disk_bytes_max = chosen.disk_bytes_max,
+                    .mutex = PTHREAD_MUTEX_INITIALIZER,
+                    .work_queued = PTHREAD_COND_INITIALIZER,
+                    .progress = PTHREAD_COND_INITIALIZER,
+                    .references = 1,
+                    .free_job_slots = (unsigned)size_max(chosen.workers + 1, 2)};
     heap_init(&made->heap, chosen.memory_bytes);
     heap_init(&made->work_heap, WORK_SPARE_BYTES);
     file_cache_init(&made->files, chosen.open_files_max, chosen.mapped_bytes_max);

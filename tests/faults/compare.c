@@ -98,9 +98,14 @@ static sill_status compare_lists(const struct comparison *with)
         const sill_address address = cell_address((int64_t)time, key);
         uint64_t size = 0;
         ATTEMPT(sill_list_size(with->table, &address, &size, &test_error));
-        ATTEMPT(sill_list_read(with->table, &address, 0, 0, &with->scratch->page, &test_error));
-        compare_rows(with, seen);
-        REQUIRE(size == with->expected->cells[time][key].count && size == with->scratch->page.count,
+        sill_page *page = &with->scratch->page;
+        uint64_t read = 0;
+        do {
+            ATTEMPT(sill_list_read(with->table, &address, read, 0, page, &test_error));
+            compare_rows(with, seen);
+            read += page->count;
+        } while (page->more);
+        REQUIRE(size == with->expected->cells[time][key].count && size == read,
                 "the list at %zu@%zu has a wrong length", key, time);
     }
     return SILL_OK;
