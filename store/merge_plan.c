@@ -11,7 +11,7 @@ enum {
 };
 #define TINY_RUN_BYTES (128 * KIB)
 #define JOB_BYTES (8 * MIB)
-#define CURSOR_BYTES (24 * KIB)
+#define CURSOR_BYTES (21 * KIB)
 
 struct choice {
     size_t first;
@@ -62,14 +62,15 @@ static bool choose_full(const struct bucket *bucket, struct choice *choice)
            choice->deletes * 3 >= choice->entries || has_doubled;
 }
 
+/* Past this many runs a scan's cursors sleep, and it decompresses a block for every entry. */
 static size_t runs_max(const sill_store *store)
 {
-    return size_clamp(store->pool->reader_bytes_max / CURSOR_BYTES, 32, 256);
+    return size_min(store->pool->reader_bytes_max / CURSOR_BYTES, 384);
 }
 
 bool merge_plan_is_behind(const sill_store *store, const struct bucket *bucket)
 {
-    return bucket->layer_count >= 2 * runs_max(store);
+    return bucket->layer_count >= runs_max(store);
 }
 
 /* How many times larger than its largest input a merge's output is. An entry is rewritten once for
@@ -96,7 +97,7 @@ static bool is_worth_it(const sill_store *store, const struct bucket *bucket,
     const double factor = gain(choice);
     return (choice->count >= 2 && bucket->probes >= price_in_probes(bucket, choice)) ||
            (factor >= 4 && choice->count >= 8 && choice->largest_bytes < TINY_RUN_BYTES) ||
-           (factor >= 8 && bucket->layer_count >= runs_max(store)) ||
+           (factor >= 8 && bucket->layer_count >= runs_max(store) / 3 * 2) ||
            (choice->count >= 8 && merge_plan_is_behind(store, bucket));
 }
 

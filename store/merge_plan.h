@@ -30,7 +30,7 @@ static inline bool layer_can_merge(const struct layer *layer)
 }
 
 enum {
-    MERGE_FAN_IN_MAX = 64
+    MERGE_FAN_IN_MAX = 32 /* As many as a job can keep cursors awake for. */
 };
 
 #endif
