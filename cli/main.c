@@ -2,11 +2,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "command.h"
-#include "escape.h"
-#include "help.h"
-#include "signals.h"
-#include "suggest.h"
+#include "common/command.h"
+#include "common/escape.h"
+#include "common/help.h"
+#include "common/signals.h"
+#include "common/suggest.h"
 
 static const struct command *const commands[] = {
     &run_command,    &inspect_command, &verify_command,    &dump_command, &load_command,

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "../units.h"
+#include "common/units.h"
 
 /* Beside keys and values: times, key numbers, links and counts, at their largest. */
 #define EVENT_OVERHEAD_BYTES 24.0

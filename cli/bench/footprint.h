@@ -3,7 +3,7 @@
 #ifndef CLI_BENCH_FOOTPRINT_H
 #define CLI_BENCH_FOOTPRINT_H
 
-#include "../report.h"
+#include "common/report.h"
 #include "harness/workload.h"
 
 enum outcome footprint_check(const struct workload *workload);

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../escape.h"
-#include "../suggest.h"
-#include "../units.h"
+#include "common/escape.h"
+#include "common/suggest.h"
+#include "common/units.h"
 
 enum {
     EVENTS_MIN = 1000,

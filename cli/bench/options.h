@@ -2,7 +2,7 @@
 #ifndef CLI_BENCH_OPTIONS_H
 #define CLI_BENCH_OPTIONS_H
 
-#include "../command.h"
+#include "common/command.h"
 #include "sweep.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef CLI_BENCH_SUMMARY_H
 #define CLI_BENCH_SUMMARY_H
 
-#include "../units.h"
+#include "common/units.h"
 #include "sweep.h"
 
 enum {

@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../signals.h"
-#include "../units.h"
+#include "common/signals.h"
+#include "common/units.h"
 #include "footprint.h"
 #include "harness/directory.h"
 

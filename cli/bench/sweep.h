@@ -2,7 +2,7 @@
 #ifndef CLI_BENCH_SWEEP_H
 #define CLI_BENCH_SWEEP_H
 
-#include "../report.h"
+#include "common/report.h"
 #include "harness/model.h"
 #include "recording.h"
 

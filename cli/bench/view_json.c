@@ -1,7 +1,7 @@
 /* A sweep for programs: one JSON object, in bytes and nanoseconds. */
 #include <inttypes.h>
 
-#include "../escape.h"
+#include "common/escape.h"
 #include "views.h"
 
 static const char *const metric_names[METRIC_COUNT] = {

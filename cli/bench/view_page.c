@@ -1,5 +1,5 @@
 /* A sweep as a page of charts. */
-#include "../chart.h"
+#include "output/chart.h"
 #include "summary.h"
 #include "views.h"
 

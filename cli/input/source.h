@@ -1,0 +1,29 @@
+/* The bytes of one input: a file or a pipe, unpacked if they start as gzip does. */
+#ifndef CLI_SOURCE_H
+#define CLI_SOURCE_H
+
+#include "common/digest.h"
+
+struct source;
+
+/* "-" is standard input. */
+bool source_is_standard_input(const char *path);
+/* What messages call the input. */
+const char *source_label(const char *path);
+
+/* The result ends with source_close() even after a failure. */
+enum outcome source_open(const char *path, struct source **source);
+void source_close(struct source *source); /* NULL is allowed. */
+
+/* Reads what is there. `size` may be 0 before the end: a quiet pipe is given only a moment, so that
+ * the caller can see to other things, and is left alone once a stop has been requested. */
+enum outcome source_read(struct source *source, char *into, size_t capacity, size_t *size);
+bool source_has_ended(const struct source *source);
+
+/* Passes over `size` bytes of a regular file, or all that is left of it. */
+enum outcome source_skip(struct source *source, uint64_t size);
+
+/* From now on, also adds the bytes to `digest` as they are read, before any unpacking. */
+void source_digest_into(struct source *source, struct digest *digest);
+
+#endif

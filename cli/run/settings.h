@@ -1,0 +1,23 @@
+/* The command line of `sill run`, checked and converted. */
+#ifndef CLI_SETTINGS_H
+#define CLI_SETTINGS_H
+
+#include "output/outputs.h"
+#include "query/query.h"
+
+struct settings {
+    struct query query;
+    const char *const *inputs;
+    size_t input_count;
+    const char *outputs[OUTPUT_KINDS]; /* As output_init() takes them. */
+    uint64_t memory_bytes;
+
+    const char *state; /* NULL for a temporary folder, and no checkpoints. */
+    const char *temporary_parent;
+    struct pace checkpoint_pace;
+    uint64_t checkpoints_kept;
+    bool rewinds;
+    int64_t rewind_id;
+};
+
+#endif
