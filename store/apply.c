@@ -5,7 +5,6 @@
 #include "store/lookup.h"
 #include "store/op_check.h"
 #include "store/reclaim.h"
-#include "store/upkeep.h"
 #include "store/write.h"
 
 enum {
@@ -15,6 +14,7 @@ enum {
     ENTRY_DISTANCE = 16,
     LIST_END_DISTANCE = 8
 };
+_Static_assert((int)ROUND_OPS_MAX <= WRITTEN_BUCKETS_MAX, "each op may write its own bucket");
 #define ROUND_BYTES_MAX (64 * KIB) /* The budget is looked at between rounds. */
 #define GROWTH_BYTES_IGNORED (64 * KIB)
 
@@ -25,14 +25,13 @@ struct round {
     bool counted;
     size_t count;
     size_t growth_bytes;
-    size_t written_count;
     struct step {
         uint64_t hash;
         struct bucket *bucket;
         struct entry *guess;
         const struct lead *lead;
     } steps[ROUND_OPS_MAX];
-    struct bucket *written[ROUND_OPS_MAX];
+    struct written written;
     bool reads; /* Some op may have to read a layer. */
     size_t lead_count;
     struct lead leads[ROUND_OPS_MAX];
@@ -65,7 +64,7 @@ static sill_status plan(struct round *round, const sill_op *ops, size_t count, s
     round->counted = (table->contents.schema->flags & SILL_TABLE_COUNTED) != 0;
     round->reads = round->counted;
     round->growth_bytes = 0;
-    round->written_count = 0;
+    round->written.count = 0;
     round->count = size_min(count, ROUND_OPS_MAX);
 
     sill_status status = SILL_OK;
@@ -107,9 +106,6 @@ ALWAYS_INLINE void prefetch_entry(struct step *step)
 {
     if (step->bucket != NULL && step->bucket->active != NULL) {
         step->guess = hot_guess(step->bucket->active, step->hash);
-        if (step->guess != NULL) {
-            entry_prefetch(step->guess);
-        }
     }
 }
 
@@ -177,11 +173,7 @@ static sill_status open_bucket(struct round *round, struct step *step, int64_t t
         TRY(contents_get_bucket(store, contents, time, &step->bucket, error));
     }
     struct bucket *bucket = step->bucket;
-    if (!bucket->written) {
-        store_reader_note_change(&store->reader, contents->schema, bucket->number);
-        bucket->written = true;
-        round->written[round->written_count++] = bucket;
-    }
+    written_add(&round->written, round->table, bucket);
     return bucket->active != NULL ? SILL_OK : bucket_activate(store, contents, bucket, error);
 }
 
@@ -261,10 +253,7 @@ static sill_status run(struct round *round, sill_op *ops, sill_error *error)
     const bool is_simple = !round->reads && round->table->contents.schema->rule != SILL_RULE_APPEND;
     const sill_status status = is_simple ? run_ops(round, ops, false, false, error)
                                          : run_ops(round, ops, true, true, error);
-    for (size_t i = 0; i < round->written_count; i++) {
-        round->written[i]->written = false;
-        upkeep_after_writes(round->table, round->written[i]);
-    }
+    written_end(&round->written, round->table);
     return status;
 }
 

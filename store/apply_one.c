@@ -33,9 +33,7 @@ static sill_status write_now(sill_table *table, sill_op *op, sill_error *error)
     }
     const uint64_t hash = address_hash(&op->address, store->seed);
     struct entry *guess = hot_guess(bucket->active, hash);
-    if (guess != NULL) {
-        entry_prefetch(guess); /* Both of its cache lines at once. */
-    }
+
     store_reader_note_change(&store->reader, schema, bucket->number);
     const sill_status status = bucket_write(bucket, op, hash, guess, rules.combiner, error);
     upkeep_after_writes(table, bucket);

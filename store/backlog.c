@@ -1,11 +1,11 @@
 #include "store/backlog.h"
 
-#include "store/upkeep.h"
 #include "store/write.h"
 
 enum {
     MERGES_DEFERRABLE = SILL_COMBINER_THREAD_SAFE | SILL_COMBINER_NEVER_FAILS
 };
+_Static_assert((int)BACKLOG_WRITES_MAX <= WRITTEN_BUCKETS_MAX, "each may write its own bucket");
 
 bool backlog_begin(sill_store *store)
 {
@@ -30,9 +30,6 @@ static void prefetch_entries(struct backlog *backlog)
     for (size_t i = 0; i < backlog->count; i++) {
         struct backlog_write *write = &backlog->writes[i];
         write->guess = hot_guess(write->bucket->active, write->hash);
-        if (write->guess != NULL) {
-            entry_prefetch(write->guess);
-        }
     }
     for (size_t i = 0; i < backlog->count && backlog->writes[0].bucket->active->holds_lists; i++) {
         const struct backlog_write *write = &backlog->writes[i];
@@ -49,25 +46,17 @@ void backlog_run(sill_store *store)
         return;
     }
     prefetch_entries(backlog);
-    struct bucket *written[BACKLOG_WRITES_MAX];
-    size_t written_count = 0;
+    struct written written;
+    written.count = 0;
     for (size_t i = 0; i < backlog->count; i++) {
         const struct backlog_write *write = &backlog->writes[i];
-        if (!write->bucket->written) {
-            store_reader_note_change(&store->reader, store->streak->contents.schema,
-                                     write->bucket->number);
-            write->bucket->written = true;
-            written[written_count++] = write->bucket;
-        }
+        written_add(&written, store->streak, write->bucket);
         /* Only a combiner that breaks its word can fail here, and no call is left to say so. */
         (void)bucket_write(write->bucket, &write->op, write->hash, write->guess,
                            backlog->rules.combiner, &store->poison);
     }
     backlog->count = 0;
-    for (size_t i = 0; i < written_count; i++) {
-        written[i]->written = false;
-        upkeep_after_writes(store->streak, written[i]);
-    }
+    written_end(&written, store->streak);
 }
 
 void store_end_streak(sill_store *store)

@@ -134,22 +134,25 @@ static inline void hot_prefetch_line(const struct hot *hot, uint64_t hash)
     prefetch(&hot->lines[hash & hot->line_mask]);
 }
 
-/* The entry that the hash most likely belongs to, or NULL. It reads only the line. */
-static inline struct entry *hot_guess(const struct hot *hot, uint64_t hash)
+/* Prefetches the entry that the hash most likely belongs to, and returns it or NULL. It reads only
+ * the line. */
+ALWAYS_INLINE struct entry *hot_guess(const struct hot *hot, uint64_t hash)
 {
     const struct line *line = &hot->lines[hash & hot->line_mask];
     const unsigned slots = line_match(line, hash_tag(hash));
-    return slots != 0 ? hot_entry(hot, line->references[__builtin_ctz(slots)]) : NULL;
+    if (slots == 0) {
+        return NULL;
+    }
+    struct entry *guess = hot_entry(hot, line->references[__builtin_ctz(slots)]);
+    entry_prefetch(guess);
+    return guess;
 }
 
 /* False if the table cannot have an entry with the hash. It reads only the line. */
 static inline bool hot_prefetch_entry(const struct hot *hot, uint64_t hash)
 {
-    const struct entry *guess = hot_guess(hot, hash);
-    if (guess != NULL) {
-        entry_prefetch(guess);
-    }
-    return guess != NULL || hot->lines[hash & hot->line_mask].tags[LINE_SLOTS - 1] != 0;
+    return hot_guess(hot, hash) != NULL ||
+           hot->lines[hash & hot->line_mask].tags[LINE_SLOTS - 1] != 0;
 }
 
 static inline void hot_prefetch_list_start(const struct hot *hot, struct entry *entry)

@@ -20,9 +20,7 @@ static sill_status begin_round(sill_table *table, sill_error *error)
 
 static sill_status ask(sill_table *table, const sill_address *address, sill_error *error)
 {
-    TRY(address_is_within(address, table->store->groups.owned)
-            ? SILL_OK
-            : table_check_address(table, address, error));
+    TRY(table_check_address(table, address, error));
     return sightings_ask(table, address, error);
 }
 

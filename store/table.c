@@ -61,6 +61,9 @@ sill_status table_end_reading(sill_table *table, sill_status status, sill_error 
 sill_status table_check_address(const sill_table *table, const sill_address *address,
                                 sill_error *error)
 {
+    if (LIKELY(address_is_within(address, table->store->groups.owned))) {
+        return SILL_OK;
+    }
     TRY(CHECK_BYTES(address->key, "a key", SILL_KEY_SIZE_MAX, error));
     TRY(CHECK_BYTES(address->field, "a field", SILL_KEY_SIZE_MAX, error));
     const struct group_space *groups = &table->store->groups;

@@ -1,10 +1,38 @@
-/* One write to a bucket that has an active table, under the store's lock. */
+/* Writing to buckets that have an active table, under the store's lock. */
 #ifndef STORE_WRITE_H
 #define STORE_WRITE_H
 
-#include "sill/table.h"
-#include "store/bucket.h"
 #include "store/floor.h"
+#include "store/upkeep.h"
+
+enum {
+    WRITTEN_BUCKETS_MAX = 64
+};
+
+/* The buckets of one table that a series of writes has reached. Each has `written` set. */
+struct written {
+    size_t count;
+    struct bucket *buckets[WRITTEN_BUCKETS_MAX];
+};
+
+/* Before each write. */
+static inline void written_add(struct written *written, sill_table *table, struct bucket *bucket)
+{
+    if (!bucket->written) {
+        store_reader_note_change(&table->store->reader, table->contents.schema, bucket->number);
+        bucket->written = true;
+        written->buckets[written->count++] = bucket;
+    }
+}
+
+/* After the last. The buckets may be gone afterwards. */
+static inline void written_end(const struct written *written, sill_table *table)
+{
+    for (size_t i = 0; i < written->count; i++) {
+        written->buckets[i]->written = false;
+        upkeep_after_writes(table, written->buckets[i]);
+    }
+}
 
 /* `guess` may be NULL, or an entry of the active table that is not the op's. */
 ALWAYS_INLINE sill_status bucket_write(const struct bucket *bucket, const sill_op *op,
