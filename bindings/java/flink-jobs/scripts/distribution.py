@@ -21,6 +21,8 @@ BACKENDS: dict[str, Settings] = {
     "rocksdb": {
         "state.backend.type": "rocksdb",
         "state.backend.rocksdb.use-bloom-filter": True,
+        # Whole filters and indexes do not fit so small a cache, and are read again for every key.
+        "state.backend.rocksdb.memory.partitioned-index-filters": True,
         "state.backend.rocksdb.compression.per.level": "LZ4_COMPRESSION",
     },
     "heap": {"state.backend.type": "hashmap"},
