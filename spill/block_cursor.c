@@ -1,6 +1,7 @@
 #include "spill/block_cursor.h"
 
 #include "spill/block.h"
+#include "spill/glimpse.h"
 
 /* A cursor that has stepped through this many blocks in a row is likely to go on. */
 enum {
@@ -93,6 +94,7 @@ static sill_status get_index(struct block_cursor *cursor, size_t part, struct se
     return fetch(cursor, file, offset, segment->index_size, 0, index, error);
 }
 
+/* Gives only the size of a block that is to be glimpsed. */
 static sill_status get_block(struct block_cursor *cursor, const struct segment *segment,
                              bool sequential, sill_bytes *block, sill_error *error)
 {
@@ -102,7 +104,8 @@ static sill_status get_block(struct block_cursor *cursor, const struct segment *
     }
     const uint64_t offset = segment->file_offset + cursor->place.offset;
     const size_t left = segment->blocks_size - cursor->place.offset;
-    const size_t usual_size = segment->blocks_size / segment->block_count * 5 / 4;
+    const size_t usual_size =
+        size_min((size_t)segment->blocks_size / segment->block_count * 5 / 4, GLIMPSE_ABOVE_BYTES);
     cursor->read_ahead_bytes = sequential ? size_min(2 * cursor->read_ahead_bytes + usual_size,
                                                      cursor->budget->read_ahead_bytes)
                                           : 0;
@@ -118,10 +121,25 @@ static sill_status get_block(struct block_cursor *cursor, const struct segment *
     if (size > left) {
         return run_file_damaged(file, "a block ends outside its segment", error);
     }
-    if (map == NULL) {
+    if (UNLIKELY(cursor->budget->cuts_values) &&
+        size_max(size, block_records_size(bytes)) > GLIMPSE_ABOVE_BYTES) {
+        bytes = NULL;
+    } else if (map == NULL) {
         TRY(fetch(cursor, file, offset, size, ahead, &bytes, error));
     }
     *block = (sill_bytes){bytes, size};
+    return SILL_OK;
+}
+
+static sill_status load_glimpse(struct block_cursor *cursor, const struct segment *segment,
+                                sill_error *error)
+{
+    const uint32_t offset = cursor->place.offset;
+    struct glimpse glimpse = {block_cursor_file(cursor), segment->file_offset + offset,
+                              cursor->end - offset, segment->stamp + offset, 0};
+    TRY(glimpse_read(&glimpse, &cursor->records, error));
+    cursor->cut_bytes = glimpse.cut_bytes;
+    cursor->loaded = true;
     return SILL_OK;
 }
 
@@ -139,6 +157,10 @@ static sill_status load(struct block_cursor *cursor, struct block_place place, b
     TRY(get_block(cursor, segment, sequential, &block, error));
     cursor->end = place.offset + (uint32_t)block.size;
     cursor->records.size = 0;
+    cursor->cut_bytes = 0;
+    if (UNLIKELY(block.data == NULL)) {
+        return load_glimpse(cursor, segment, error);
+    }
     const sill_status status =
         block_read(block, segment->stamp + place.offset, &cursor->records, error);
     if (status == SILL_CORRUPT) {

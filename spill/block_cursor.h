@@ -18,7 +18,8 @@ struct block_cursor {
     uint32_t end; /* In the segment. */
     bool loaded;
     struct buffer records;
-    size_t steps; /* Forward, since the last seek. */
+    uint32_t cut_bytes; /* Of their last value. */
+    size_t steps;       /* Forward, since the last seek. */
 
     struct buffer window; /* Bytes of a file. */
     const struct run_file *window_file;

@@ -13,6 +13,7 @@ struct cursor {
     struct record record; /* Borrows from the cursor until it moves or sleeps. */
     bool valid;           /* False past either end. */
     bool asleep;          /* The record's data is gone, though the rest of it is good. */
+    uint32_t cut_bytes;   /* What an item of SILL_PEEK_SIZE_MAX bytes has lost to a glimpse. */
 };
 
 struct cursor_calls {
@@ -40,6 +41,7 @@ struct read_budget {
     /* Leave segment tables with their runs, for the next reader. Only the holder of the store's
      * lock may; a job loads its own. */
     bool shares_tables;
+    bool cuts_values; /* Large blocks are only glimpsed: see spill/glimpse.h. */
     struct list shared_tables;
     struct stretch_queue *stretches; /* NULL if no worker will decode ahead. */
 };

@@ -90,7 +90,8 @@ static struct run_file *find_or_add(struct file_set *set, const struct file_iden
                               .identity = *identity,
                               .references = 1,
                               .mutex = PTHREAD_MUTEX_INITIALIZER,
-                              .durable = identity->size > 0};
+                              .durable = identity->size > 0,
+                              .was_checkpointed = identity->size > 0};
     cached_file_init(&file->cached);
     file_set_charge(set, &file->charged_bytes, identity->size);
     ARRAY_INSERT(set->files, set->count, index, file);

@@ -38,6 +38,7 @@ struct run_file {
     atomic_bool checked;   /* Its skeleton is right, and `packs` is loaded. */
     atomic_bool sync_failed;
     bool durable;
+    bool was_checkpointed; /* Under the store's lock. */
     struct pack_list packs;
     uint64_t mark; /* Scratch for the holder of the store's lock. */
 };

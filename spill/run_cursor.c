@@ -38,6 +38,7 @@ static sill_status moved(struct run_cursor *cursor, sill_status status)
     cursor->starts.size = 0;
     cursor->base.asleep = false;
     cursor->base.valid = false;
+    cursor->base.cut_bytes = cursor->blocks.cut_bytes;
     account(cursor);
     return status;
 }

@@ -76,12 +76,12 @@ static sill_status hash_extent(struct run_file *file, struct extent extent, XXH3
     return status;
 }
 
-static sill_status hash_file(struct run_file *file, uint64_t size, uint64_t *hash,
-                             sill_error *error)
+sill_status run_file_hash(struct run_file *file, uint64_t offset, uint64_t size, uint64_t *hash,
+                          sill_error *error)
 {
     XXH3_state_t state;
     checksum_start(&state);
-    TRY(hash_extent(file, (struct extent){0, size}, &state, error));
+    TRY(hash_extent(file, (struct extent){offset, size}, &state, error));
     *hash = checksum_end(&state);
     return SILL_OK;
 }
@@ -148,7 +148,7 @@ sill_status run_file_seal(struct run_file *file, sill_error *error)
     TRY(write_trailer(file, &size, error));
     run_file_start_writeback(file);
     uint64_t hash = 0;
-    TRY(hash_file(file, size, &hash, error));
+    TRY(run_file_hash(file, 0, size, &hash, error));
     file_set_seal(file, size, hash);
     file->checked = true;
     return SILL_OK;
@@ -181,7 +181,7 @@ sill_status run_file_check_size(const struct run_file *file, sill_error *error)
 sill_status run_file_check_hash(struct run_file *file, sill_error *error)
 {
     uint64_t hash = 0;
-    TRY(hash_file(file, file->identity.size, &hash, error));
+    TRY(run_file_hash(file, 0, file->identity.size, &hash, error));
     return hash == file->identity.hash ? SILL_OK
                                        : run_file_damaged(file, "the file's hash is wrong", error);
 }
@@ -207,15 +207,21 @@ static sill_status load_packs(struct run_file *file, sill_error *error)
     return SILL_OK;
 }
 
+sill_status run_file_prepare(struct run_file *file, sill_error *error)
+{
+    if (file->checked) {
+        return SILL_OK;
+    }
+    pthread_mutex_lock(&file->mutex);
+    const sill_status status = file->checked ? SILL_OK : load_packs(file, error);
+    pthread_mutex_unlock(&file->mutex);
+    return status;
+}
+
 sill_status run_file_locate(struct run_file *file, uint64_t position, uint64_t size,
                             uint64_t *offset, sill_error *error)
 {
-    if (!file->checked) {
-        pthread_mutex_lock(&file->mutex);
-        const sill_status status = file->checked ? SILL_OK : load_packs(file, error);
-        pthread_mutex_unlock(&file->mutex);
-        TRY(status);
-    }
+    TRY(run_file_prepare(file, error));
     if (!pack_list_locate(&file->packs, position, size, offset) ||
         *offset + size > file->identity.size) {
         return run_file_damaged(file, "a position lies outside the file's packs", error);

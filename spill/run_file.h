@@ -26,10 +26,16 @@ static inline uint64_t run_file_stamp(const struct run_file *file, uint64_t posi
     return file->identity.origin + (file->identity.number << 32) + position;
 }
 
-/* Finds bytes of the file's stream, and checks the skeleton if this is its first use. */
+/* On the first use, opens the file and checks its skeleton. From then on it needs no name, as long
+ * as it stays open. */
+sill_status run_file_prepare(struct run_file *file, sill_error *error);
+/* Finds bytes of the file's stream, and prepares the file. */
 sill_status run_file_locate(struct run_file *file, uint64_t position, uint64_t size,
                             uint64_t *offset, sill_error *error);
 sill_status run_file_read(struct run_file *file, uint64_t offset, size_t size, void *to,
+                          sill_error *error);
+/* The checksum() of those bytes, which it reads in pieces. */
+sill_status run_file_hash(struct run_file *file, uint64_t offset, uint64_t size, uint64_t *hash,
                           sill_error *error);
 
 static inline const uint8_t *run_file_mapping(struct run_file *file)

@@ -144,11 +144,11 @@ static sill_status read_old(struct round *round, sill_op *op, struct step *step,
         step->bucket = contents_find_bucket(&round->table->contents, op->address.time);
     }
     if (step->bucket == NULL) {
-        return SILL_NOT_FOUND;
+        return lookup_miss(round->table);
     }
     if (step->lead != NULL && step->lead->layer_count == 0 && step->bucket->active == NULL) {
         lookup_note_probes(round->table, step->bucket, 0);
-        return SILL_NOT_FOUND;
+        return lookup_miss(round->table);
     }
     const bool wanted = op->kind == SILL_OP_GET || op->flags != 0;
     sill_bytes value = {NULL, 0};
@@ -210,7 +210,7 @@ ALWAYS_INLINE sill_status run_op(struct round *round, sill_op *op, struct step *
 {
     op->result = (sill_bytes){NULL, 0};
     if (UNLIKELY(table_has_purged(round->table, &op->address))) {
-        return op->kind == SILL_OP_GET ? SILL_NOT_FOUND : SILL_EXPIRED;
+        return op->kind == SILL_OP_GET ? lookup_miss(round->table) : SILL_EXPIRED;
     }
     if (may_read && reads_first(round, op)) {
         return read_then_write(round, op, step, error);

@@ -104,7 +104,7 @@ static sill_status read_one(sill_table *table, const sill_address *address, sill
     TRY(op_is_plain(&rules, &op) ? SILL_OK : op_check(table, true, &op, error));
     struct bucket *bucket = contents_find_bucket(&table->contents, address->time);
     if (bucket == NULL || table_has_purged(table, address)) {
-        return SILL_NOT_FOUND;
+        return lookup_miss(table);
     }
     const uint64_t hash = address_hash(address, table->store->seed);
     for (size_t level = bucket->layer_count + 1;

@@ -214,6 +214,20 @@ static sill_status describe(const sill_checkpoint *checkpoint, bool durably,
     return manifest_finish(manifest, error);
 }
 
+/* Under the lock. */
+static void count_checkpoint(sill_store_stats *stats, const struct file_list *files,
+                             size_t manifest_size)
+{
+    stats->checkpoints++;
+    stats->checkpoint_bytes = stats->checkpoint_new_bytes = manifest_size;
+    for (size_t i = 0; i < files->count; i++) {
+        struct run_file *file = files->files[i];
+        stats->checkpoint_bytes += file->identity.size;
+        stats->checkpoint_new_bytes += file->was_checkpointed ? 0 : file->identity.size;
+        file->was_checkpointed = true;
+    }
+}
+
 /* Under the history's mutex. */
 static sill_status publish(const sill_checkpoint *checkpoint, struct manifest *manifest,
                            sill_checkpoint_info *info, sill_error *error)
@@ -229,13 +243,14 @@ static sill_status publish(const sill_checkpoint *checkpoint, struct manifest *m
     if (history_add(&store->history, kept, manifest, &cause) != SILL_OK) {
         return kept_change_failed(store, &cause, error);
     }
+    const struct kept *added = catalog_find(&store->history.catalog, kept.id, kept.token);
     if (info != NULL) {
-        *info = history_describe(&store->history,
-                                 catalog_find(&store->history.catalog, kept.id, kept.token));
+        *info = history_describe(&store->history, added);
     }
     store_lock(store);
     store->current_id = kept.id > store->current_id ? kept.id : store->current_id;
     store->stats.manifest_bytes += manifest->bytes.size;
+    count_checkpoint(&store->stats, &added->files, manifest->bytes.size);
     store_unlock(store);
     return SILL_OK;
 }
@@ -295,6 +310,12 @@ sill_status sill_checkpoint_export(sill_checkpoint *checkpoint, sill_export **ha
     const sill_status status = made != NULL
                                    ? describe(checkpoint, false, export_manifest(made), error)
                                    : error_no_memory(error);
+    if (status == SILL_OK) {
+        const struct manifest *manifest = export_manifest(made);
+        store_lock(checkpoint->store);
+        count_checkpoint(&checkpoint->store->stats, &manifest->files, manifest->bytes.size);
+        store_unlock(checkpoint->store);
+    }
     end(checkpoint);
     if (status != SILL_OK) {
         sill_export_close(made);

@@ -24,6 +24,16 @@ static sill_status ask(sill_table *table, const sill_address *address, sill_erro
     return sightings_ask(table, address, error);
 }
 
+static inline bool reads_a_run(const struct merger *merger)
+{
+    for (size_t i = 0; i < merger->count; i++) {
+        if (merger->cursors[i]->calls->sleep != NULL) { /* No other cursor has buffers. */
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Leaves the reader's merger at the list, or returns SILL_NOT_FOUND. */
 static inline sill_status open_list(sill_table *table, const sill_address *address, size_t *next,
                                     sill_error *error)
@@ -34,10 +44,12 @@ static inline sill_status open_list(sill_table *table, const sill_address *addre
         lookup_note_probes(table, bucket, 0);
     }
     if (*next == reader->sightings.count || reader->sightings.items[*next].address != address) {
-        return SILL_NOT_FOUND;
+        return lookup_miss(table);
     }
     TRY(sightings_open_entry(table, next, error));
-    return reader->merger.valid && !merger_is_deleted(&reader->merger) ? SILL_OK : SILL_NOT_FOUND;
+    return reader->merger.valid && !merger_is_deleted(&reader->merger)
+               ? lookup_hit(table, reads_a_run(&reader->merger))
+               : lookup_miss(table);
 }
 
 struct reading {

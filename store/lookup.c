@@ -147,5 +147,5 @@ sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address 
         }
     }
     lookup_note_probes(table, bucket, level);
-    return found ? SILL_OK : SILL_NOT_FOUND;
+    return found ? lookup_hit(table, search.cursor != NULL) : lookup_miss(table);
 }

@@ -11,6 +11,20 @@
 sill_status lookup(sill_table *table, struct bucket *bucket, const sill_address *address,
                    uint64_t hash, const struct lead *lead, sill_bytes *value, sill_error *error);
 
+/* For a read by address that finds nothing. */
+static inline sill_status lookup_miss(const sill_table *table)
+{
+    table->store->stats.misses++;
+    return SILL_NOT_FOUND;
+}
+
+static inline sill_status lookup_hit(const sill_table *table, bool used_disk)
+{
+    sill_store_stats *stats = &table->store->stats;
+    ++*(used_disk ? &stats->disk_hits : &stats->memory_hits);
+    return SILL_OK;
+}
+
 /* For a read that has gone down to `level`. */
 static inline void lookup_note_probes(sill_table *table, struct bucket *bucket, size_t level)
 {

@@ -61,8 +61,11 @@ static sill_status load_table(sill_store *store, struct manifest *manifest,
 static sill_status check_files(const sill_store *store, const struct file_list *files,
                                sill_error *error)
 {
-    for (size_t i = 0; i < files->count; i++) {
+    for (size_t i = files->count; i-- > 0;) { /* The newest are the first that a writer drops. */
         TRY(run_file_check_size(files->files[i], error));
+        if ((store->flags & SILL_STORE_HOLD_FILES) != 0) {
+            TRY(run_file_prepare(files->files[i], error));
+        }
         if ((store->flags & SILL_STORE_VERIFY) != 0) {
             TRY(run_file_check_hash(files->files[i], error));
         }

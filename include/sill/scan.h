@@ -91,6 +91,19 @@ SILL_API void sill_page_free(sill_page *page);
 SILL_API sill_status sill_table_scan(sill_table *table, const sill_scan *scan, sill_buffer *token,
                                      sill_page *page, sill_error *error);
 
+#define SILL_PEEK_SIZE_MAX ((size_t)64 << 10)
+
+/* `row` lasts until this returns. Its value is at most the first SILL_PEEK_SIZE_MAX of `value_size`
+ * bytes. Return false to end the call. It must not call into Sill. */
+typedef bool (*sill_peeker)(void *context, const sill_row *row, uint64_t value_size);
+
+/* Shows `peeker` the rows in `range`, in memory that does not depend on the size of any value: for
+ * tools that measure a store or look into it. Partial results are not folded, but come as items.
+ * `flags` is 0 or SILL_SCAN_ACROSS_BUCKETS. Other calls on the store wait meanwhile, so use a
+ * read-only opening of a store that is at work. Such a one may take half of its pool's budget. */
+SILL_API sill_status sill_table_peek(sill_table *table, const sill_range *range, uint32_t flags,
+                                     sill_peeker peeker, void *context, sill_error *error);
+
 /* The first `rows_max` (at least 1) entries with times through `time_last`, by (time, group, key,
  * field) over all groups: the timers that are due. For time-major tables that hold no lists.
  * Delete the rows that are dealt with, and ask again. */

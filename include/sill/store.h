@@ -100,6 +100,9 @@ typedef struct sill_share {
 #define SILL_STORE_VERIFY 0x8U
 /* After a restore, keep the later checkpoints when the next one finishes. Ids may then repeat. */
 #define SILL_STORE_KEEP_FORKS 0x10U
+/* Open all of a checkpoint's files on opening and restoring. A read-only store can then go on
+ * reading it after the writer has dropped it, if they fit in the pool's `open_files_max`. */
+#define SILL_STORE_HOLD_FILES 0x20U
 
 typedef struct sill_store_options {
     uint32_t struct_size;
@@ -153,13 +156,19 @@ typedef struct sill_store_stats {
     uint64_t purged_buckets;
     uint64_t dead_entries_skipped; /* Deleted entries that scans had to step over. */
     sill_groups groups;            /* Those that it owns. */
+
+    /* Reads by address: gets, writes that read first, and each piece of a list. Not scans. */
+    uint64_t memory_hits; /* Found in memory alone. */
+    uint64_t disk_hits;   /* Found with the help of a spilled file, cached by the system or not. */
+    uint64_t misses;
+
+    uint64_t checkpoints;      /* Finished or exported. */
+    uint64_t checkpoint_bytes; /* Of the latest: its manifest and all the files that it needs. */
+    uint64_t checkpoint_new_bytes; /* Of those, what no checkpoint before it had needed. */
 } sill_store_stats;
-#define SILL_STORE_STATS_INIT                                      \
-    {                                                              \
-        sizeof(sill_store_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, \
-        {                                                          \
-            0, 0                                                   \
-        }                                                          \
+#define SILL_STORE_STATS_INIT                                                               \
+    {                                                                                       \
+        sizeof(sill_store_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0, 0}, 0, 0, 0, 0, 0, 0 \
     }
 
 SILL_API sill_status sill_store_get_stats(sill_store *store, sill_store_stats *stats,

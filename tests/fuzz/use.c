@@ -35,11 +35,18 @@ static void scan_table(sill_table *table, uint32_t flags)
     sill_buffer_free(&token);
 }
 
+static bool read_some_rows(void *context, const sill_row *row, uint64_t value_size)
+{
+    REQUIRE(row->value.size <= value_size && row->value.size <= SILL_PEEK_SIZE_MAX);
+    return ++*(int *)context < PAGES_MAX * ROWS_PER_PAGE;
+}
+
 static void use_table(sill_store *store, sill_table *table, uint32_t group)
 {
     sill_table_info info = SILL_TABLE_INFO_INIT;
     OK(sill_table_get_info(table, &info, &fuzz_error));
     scan_table(table, 0);
+    (void)sill_table_peek(table, &(sill_range)SILL_RANGE_ALL, 0, read_some_rows, &(int){0}, NULL);
     if (info.rule == SILL_RULE_COMBINE) {
         const sill_table_options options = {.struct_size = sizeof options,
                                             .flags = info.flags,

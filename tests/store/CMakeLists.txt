@@ -6,7 +6,7 @@ sill_add_test(store_model ${model_sources})
 target_link_libraries(store_model PRIVATE store_fixture)
 
 foreach(topic arguments cache checkpoint_cost damage dead_state directory disk_cap limits memory order
-        recovery rescale threads views transfer)
+        peek recovery rescale stats threads views transfer)
     sill_add_test(store_${topic} ${topic}_test.c)
     target_link_libraries(store_${topic} PRIVATE store_fixture)
 endforeach()
