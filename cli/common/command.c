@@ -109,6 +109,23 @@ enum outcome command_main(const struct command *command, char *const *words, siz
     return outcome;
 }
 
+enum outcome arguments_choose(const struct arguments *arguments, size_t option, size_t *index)
+{
+    const struct option *described = &arguments->command->options[option];
+    struct suggestion suggestion = {.typed = slice_of(arguments->values[option])};
+    *index = 0;
+    for (struct slice rest = slice_of(described->choices); rest.data != NULL; ++*index) {
+        const struct slice choice = slice_split(&rest, ' ');
+        if (slice_equal(choice, suggestion.typed)) {
+            return SUCCESS;
+        }
+        suggestion_offer(&suggestion, choice);
+    }
+    return FAIL(WRONG_USAGE, "--%s needs one of %s, not %s%s", described->name, described->choices,
+                excerpt_of(suggestion.typed).string,
+                suggestion_hint(&suggestion, "", "--help explains them").string);
+}
+
 void arguments_reject(const struct arguments *arguments, size_t option, const char *expected)
 {
     report("--%s needs %s, not %s", arguments->command->options[option].name, expected,

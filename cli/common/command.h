@@ -10,6 +10,7 @@ struct option {
     const char *help;
     const char *fallback; /* The value when it is not given, or NULL. */
     const char *section;  /* If set, a heading for this option and those after it. */
+    const char *choices;  /* The values that a shell offers, with spaces between them, or NULL. */
     bool is_list;         /* Given twice, the values join with a comma. Otherwise the last wins. */
 };
 
@@ -52,6 +53,9 @@ extern const struct command bench_command;
 
 /* Parses the words after the subcommand's name, and prints its help or executes it. */
 enum outcome command_main(const struct command *command, char *const *words, size_t word_count);
+
+/* Which of its choices an option's value is. */
+enum outcome arguments_choose(const struct arguments *arguments, size_t option, size_t *index);
 
 /* Reports that an option's value is not what `expected` describes. */
 void arguments_reject(const struct arguments *arguments, size_t option, const char *expected);

@@ -14,8 +14,9 @@ struct character {
 
 static bool is_control(uint32_t code)
 {
-    const bool reorders_text =
-        (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    const bool reorders_text = code == 0x200E || code == 0x200F ||
+                               (code >= 0x2028 && code <= 0x202E) ||
+                               (code >= 0x2066 && code <= 0x2069);
     return code < 0x20 || (code >= 0x7F && code < 0xA0) || reorders_text;
 }
 
@@ -45,6 +46,19 @@ static struct character decode(const char *bytes, size_t available)
     return (struct character){code, size, !is_control(code)};
 }
 
+static void add_digits(struct text *out, uint32_t value, unsigned count)
+{
+    while (count-- > 0) {
+        text_add_char(out, "0123456789abcdef"[value >> 4 * count & 0xF]);
+    }
+}
+
+static void add_escape(struct text *out, char letter, uint32_t value, unsigned digits)
+{
+    text_add(out, (struct slice){(const char[]){'\\', letter}, 2});
+    add_digits(out, value, digits);
+}
+
 void escape_for_terminal(struct text *out, struct slice bytes)
 {
     for (size_t at = 0; at < bytes.size;) {
@@ -53,18 +67,28 @@ void escape_for_terminal(struct text *out, struct slice bytes)
             text_add(out, (struct slice){bytes.data + at, character.size});
             at += character.size;
         } else {
-            text_printf(out, "\\x%02x", (uint8_t)bytes.data[at++]);
+            add_escape(out, 'x', (uint8_t)bytes.data[at++], 2);
         }
     }
+}
+
+static bool is_plain_in_json(char c)
+{
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
 }
 
 void escape_for_json(struct text *out, struct slice bytes)
 {
     text_add_char(out, '"');
-    for (size_t at = 0; at < bytes.size;) {
+    size_t at = 0;
+    while (at < bytes.size && is_plain_in_json(bytes.data[at])) {
+        at++;
+    }
+    text_add(out, (struct slice){bytes.data, at});
+    while (at < bytes.size) {
         const struct character character = decode(bytes.data + at, bytes.size - at);
         if (!character.printable) {
-            text_printf(out, "\\u%04x", character.code);
+            add_escape(out, 'u', character.code, 4);
         } else if (character.code == '"' || character.code == '\\') {
             text_printf(out, "\\%c", bytes.data[at]);
         } else {
@@ -73,6 +97,36 @@ void escape_for_json(struct text *out, struct slice bytes)
         at += character.size;
     }
     text_add_char(out, '"');
+}
+
+/* The main ranges only. The C library knows them all, but its answer depends on the locale. */
+static size_t columns_of(uint32_t code)
+{
+    static const struct {
+        uint32_t first;
+        uint32_t last;
+        size_t columns;
+    } ranges[] = {{0x0300, 0x036F, 0},  {0x1100, 0x115F, 2}, {0x200B, 0x200D, 0},
+                  {0x2E80, 0xA4CF, 2},  {0xAC00, 0xD7A3, 2}, {0xF900, 0xFAFF, 2},
+                  {0xFE00, 0xFE0F, 0},  {0xFF01, 0xFF60, 2}, {0x1F300, 0x1FAFF, 2},
+                  {0x20000, 0x3FFFD, 2}};
+    for (size_t i = 0; i < COUNT_OF(ranges) && code >= ranges[i].first; i++) {
+        if (code <= ranges[i].last) {
+            return ranges[i].columns;
+        }
+    }
+    return 1;
+}
+
+size_t display_width(struct slice text)
+{
+    size_t width = 0;
+    for (size_t at = 0; at < text.size;) {
+        const struct character character = decode(text.data + at, text.size - at);
+        width += columns_of(character.code);
+        at += character.size;
+    }
+    return width;
 }
 
 struct excerpt excerpt_of(struct slice bytes)

@@ -15,6 +15,9 @@ static inline const char *json_boolean(bool value)
     return value ? "true" : "false";
 }
 
+/* How many columns of a terminal escaped text takes. */
+size_t display_width(struct slice text);
+
 /* For messages: quoted, escaped and cut short if long. Use as excerpt_of(bytes).string. */
 struct excerpt {
     char string[256];

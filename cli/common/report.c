@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "escape.h"
+#include "status_line.h"
 
 static _Thread_local struct text *held_lines;
 
@@ -15,7 +16,7 @@ void report_hold(struct text *lines)
 void report_release(struct text *lines)
 {
     if (lines->size > 0) {
-        (void)fwrite(lines->data, 1, lines->size, stderr);
+        status_line_replace(text_slice(lines));
     }
     text_free(lines);
 }

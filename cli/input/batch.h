@@ -18,7 +18,8 @@ struct batch_row {
 
 struct batch {
     const struct query *query;
-    uint64_t first_row; /* How many rows the run has read before these. */
+    uint64_t first_row;  /* How many rows the run has read before these. */
+    uint64_t raw_offset; /* How far the input had been read by then, before any unpacking. */
     size_t count;
     sill_event events[BATCH_ROWS_MAX];
     struct batch_row rows[BATCH_ROWS_MAX];

@@ -197,24 +197,3 @@ struct slice csv_undouble_quotes(struct csv *csv, struct slice bytes)
     }
     return text_slice(&csv->unquoted);
 }
-
-void csv_add_field(struct text *out, struct slice field)
-{
-    bool needs_quotes = false;
-    for (size_t i = 0; i < field.size; i++) {
-        const char c = field.data[i];
-        needs_quotes |= (c == ',') | (c == '"') | (c == '\n') | (c == '\r');
-    }
-    if (!needs_quotes) {
-        text_add(out, field);
-        return;
-    }
-    text_add_char(out, '"');
-    for (size_t i = 0; i < field.size; i++) {
-        if (field.data[i] == '"') {
-            text_add_char(out, '"');
-        }
-        text_add_char(out, field.data[i]);
-    }
-    text_add_char(out, '"');
-}

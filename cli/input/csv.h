@@ -65,7 +65,4 @@ static inline struct slice csv_text(struct csv *csv, size_t index)
     return field->has_doubled_quotes ? csv_undouble_quotes(csv, field->bytes) : field->bytes;
 }
 
-/* For writing: adds one field, quoted if it must be. */
-void csv_add_field(struct text *out, struct slice field);
-
 #endif

@@ -32,6 +32,7 @@ struct source {
     bool raw_ended;
     bool inside_member; /* A gzip file is a series of members, and may end only between them. */
     struct digest *digest;
+    uint64_t raw_size; /* Read or passed over so far. */
     z_stream
         zlib; /* Its next_in and avail_in are the unused part of `raw`, whatever the packing. */
     unsigned char raw[RAW_SIZE];
@@ -86,6 +87,11 @@ bool source_has_ended(const struct source *source)
     return source->raw_ended && source->zlib.avail_in == 0 && !source->inside_member;
 }
 
+uint64_t source_raw_offset(const struct source *source)
+{
+    return source->raw_size - source->zlib.avail_in;
+}
+
 static bool pipe_is_ready(int fd)
 {
     struct pollfd wait = {.fd = fd, .events = POLLIN};
@@ -105,6 +111,7 @@ static enum outcome read_raw(struct source *source, void *into, size_t capacity,
     /* Ctrl-C also ends the program that feeds the pipe. That must not close every window. */
     source->raw_ended = result == 0 && (source->is_regular || !signals_stop_requested());
     *size = (size_t)result;
+    source->raw_size += *size;
     if (source->digest != NULL) {
         digest_add(source->digest, (struct slice){into, *size});
     }
@@ -201,6 +208,7 @@ enum outcome source_skip(struct source *source, uint64_t size)
     char discarded[RAW_SIZE];
     while (size > 0 && !source_has_ended(source)) {
         if (source->packing == PACKING_NONE && source->zlib.avail_in == 0) {
+            source->raw_size += size;
             const bool moved = lseek(source->fd, (off_t)size, SEEK_CUR) >= 0;
             return moved ? SUCCESS : FAIL_ERRNO("seek in", source->label);
         }

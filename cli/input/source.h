@@ -20,6 +20,9 @@ void source_close(struct source *source); /* NULL is allowed. */
 enum outcome source_read(struct source *source, char *into, size_t capacity, size_t *size);
 bool source_has_ended(const struct source *source);
 
+/* How many bytes of the file, as it is stored, have been used or passed over. */
+uint64_t source_raw_offset(const struct source *source);
+
 /* Passes over `size` bytes of a regular file, or all that is left of it. */
 enum outcome source_skip(struct source *source, uint64_t size);
 

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/status_line.h"
+
 /* How many interruptions in a row a write that makes no progress survives. See signals.h. */
 enum {
     INTERRUPTIONS_MAX = 2
@@ -152,6 +154,9 @@ static enum outcome write_all(const struct output *output, struct slice bytes)
 
 static enum outcome emit(struct output *output, struct slice bytes)
 {
+    if (bytes.size > 0 && !output->never_waits) {
+        status_line_erase(); /* A pipe may lead to the terminal too. */
+    }
     output->has_failed = output->has_failed || write_all(output, bytes) != SUCCESS;
     if (output->is_file) {
         digest_add(output->digest, bytes);

@@ -1,7 +1,9 @@
 #include "results.h"
 
+#include <math.h>
+
 #include "common/escape.h"
-#include "input/csv.h"
+
 #include "query/key.h"
 #include "query/number.h"
 
@@ -16,49 +18,77 @@ static bool windows_fire_again(const struct query *query)
     return query->lateness_us > 0 || query_fires_early(query);
 }
 
-static void add_text_field(struct results *results, struct slice field)
+/* Of columns in a table. */
+enum {
+    TEXT_WIDTH = 12,
+    TIME_WIDTH = 20,
+    COUNT_WIDTH = 8,
+    FRACTION_WIDTH = 17
+};
+
+static void add_measure_column(struct results *results, size_t index)
 {
-    if (results->output->is_terminal) {
-        results->escaped.size = 0;
-        escape_for_terminal(&results->escaped, field);
-        field = text_slice(&results->escaped);
+    const uint32_t kind = results->query->measures[index].kind;
+    const bool is_text = kind == SILL_MEASURE_FIRST || kind == SILL_MEASURE_LAST ||
+                         kind == SILL_MEASURE_TOP || kind == SILL_MEASURE_LIST;
+    const bool is_count = kind == SILL_MEASURE_COUNT || kind == SILL_MEASURE_DISTINCT;
+    const bool is_fraction =
+        kind == SILL_MEASURE_MEAN || kind == SILL_MEASURE_VARIANCE || kind == SILL_MEASURE_STDDEV;
+    results->column.size = 0;
+    query_add_measure_name(results->query, index, '_', &results->column);
+    sheet_add_column(&results->sheet, text_slice(&results->column),
+                     is_count      ? COUNT_WIDTH
+                     : is_fraction ? FRACTION_WIDTH
+                                   : TEXT_WIDTH,
+                     !is_text);
+}
+
+static void lay_out(struct results *results)
+{
+    const struct query *query = results->query;
+    struct sheet *sheet = &results->sheet;
+    if (sheet->column_count > 0) {
+        return;
     }
-    csv_add_field(&results->output->pending, field);
+    *sheet = (struct sheet){.format = results->format,
+                            .is_for_terminal = results->output->is_terminal,
+                            .out = &results->output->pending};
+    for (size_t i = 0; i < query->key_count; i++) {
+        sheet_add_column(sheet, query->key_columns[i], TEXT_WIDTH, false);
+    }
+    const size_t time_width = query->window_kind == SILL_WINDOW_GLOBAL ? 0 : TIME_WIDTH;
+    sheet_add_column(sheet, slice_of("window_start"), time_width, false);
+    sheet_add_column(sheet, slice_of("window_end"), time_width, false);
+    for (size_t i = 0; i < query->measure_count; i++) {
+        add_measure_column(results, i);
+    }
+    if (windows_fire_again(query)) {
+        sheet_add_column(sheet, slice_of("pane"), 0, true);
+        sheet_add_column(sheet, slice_of("timing"), strlen("on_time"), false);
+        sheet_add_column(sheet, slice_of("retraction"), 0, false);
+    }
 }
 
 void results_write_header(struct results *results)
 {
-    const struct query *query = results->query;
-    struct text *out = &results->output->pending;
-    for (size_t i = 0; i < query->key_count; i++) {
-        add_text_field(results, query->key_columns[i]);
-        text_add_char(out, ',');
-    }
-    text_add(out, slice_of("window_start,window_end"));
-    for (size_t i = 0; i < query->measure_count; i++) {
-        results->column.size = 0;
-        query_add_measure_name(query, i, '_', &results->column);
-        text_add_char(out, ',');
-        add_text_field(results, text_slice(&results->column));
-    }
-    text_add(out, slice_of(windows_fire_again(query) ? ",pane,timing,retraction\n" : "\n"));
+    lay_out(results);
+    sheet_add_header(&results->sheet);
 }
 
 /* The global window has no bounds to show. */
-static struct slice bounds_of(struct results *results, const sill_pane *pane)
+static inline void add_bound(struct results *results, size_t index, int64_t time)
 {
+    struct text *bound = &results->bounds[index];
     if (results->query->window_kind == SILL_WINDOW_GLOBAL) {
-        return slice_of(",");
+        sheet_add_null(&results->sheet);
+        return;
     }
-    if (results->bounds.size == 0 || pane->start != results->start || pane->end != results->end) {
-        results->start = pane->start;
-        results->end = pane->end;
-        results->bounds.size = 0;
-        timestamp_add(&results->bounds, pane->start);
-        text_add_char(&results->bounds, ',');
-        timestamp_add(&results->bounds, pane->end);
+    if (bound->size == 0 || time != results->times[index]) {
+        results->times[index] = time;
+        bound->size = 0;
+        timestamp_add(bound, time);
     }
-    return text_slice(&results->bounds);
+    sheet_add_word(&results->sheet, text_slice(bound));
 }
 
 static struct slice text_of(const struct value_column *column, sill_bytes whole,
@@ -95,63 +125,86 @@ static void format_top(struct text *out, const struct value_column *column, sill
     text_add_char(out, '}');
 }
 
+static void add_number(struct sheet *sheet, const sill_measure *measure, const sill_result *result)
+{
+    const bool is_an_input = measure->kind == SILL_MEASURE_MIN || measure->kind == SILL_MEASURE_MAX;
+    /* JSON has no number for a sum that has overflowed, and null would say that there was none. */
+    if (result->type == SILL_VALUE_REAL && !isfinite(result->real)) {
+        sheet_add_word(sheet, slice_of(isnan(result->real) ? "nan"
+                                       : result->real < 0  ? "-inf"
+                                                           : "inf"));
+        return;
+    }
+    sheet_begin_cell(sheet);
+    if (result->type == SILL_VALUE_INTEGER) {
+        number_add_wide(sheet->out, result->high, result->integer);
+    } else {
+        (is_an_input ? number_add_exact : number_add_rounded)(sheet->out, result->real);
+    }
+    sheet_end_cell(sheet);
+}
+
 /* `whole` is the pane's result, of which `result` is the part for one measure. */
 static void add_result(struct results *results, const sill_measure *measure, sill_bytes whole,
                        const sill_result *result)
 {
-    struct text *out = &results->output->pending;
     const struct value_column *column = &results->query->value_columns[measure->column];
-    const bool is_an_input = measure->kind == SILL_MEASURE_MIN || measure->kind == SILL_MEASURE_MAX;
     switch (result->type) {
     case SILL_VALUE_INTEGER:
-        number_add_wide(out, result->high, result->integer);
-        break;
     case SILL_VALUE_REAL:
-        (is_an_input ? number_add_exact : number_add_rounded)(out, result->real);
+        add_number(&results->sheet, measure, result);
         break;
     case SILL_VALUE_BYTES:
-        add_text_field(results, text_of(column, whole, result));
+        sheet_add_text(&results->sheet, text_of(column, whole, result));
         break;
     case SILL_VALUE_LIST:
     case SILL_VALUE_HITTERS:
         results->column.size = 0;
         (result->type == SILL_VALUE_LIST ? format_list : format_top)(&results->column, column,
                                                                      whole, result);
-        add_text_field(results, text_slice(&results->column));
+        sheet_add_json(&results->sheet, text_slice(&results->column));
         break;
-    default: /* An aggregate of nothing is empty. */
+    default: /* An aggregate of nothing. */
+        sheet_add_null(&results->sheet);
         break;
     }
+}
+
+static void add_firing(struct sheet *sheet, const sill_pane *pane)
+{
+    sheet_begin_cell(sheet);
+    number_add_padded(sheet->out, pane->index, 1);
+    sheet_end_cell(sheet);
+    sheet_add_word(sheet, slice_of(timing_names[pane->timing]));
+    sheet_begin_cell(sheet);
+    text_add(sheet->out, slice_of(json_boolean(pane->flags & SILL_PANE_RETRACTION)));
+    sheet_end_cell(sheet);
 }
 
 static void add_row(struct results *results, const sill_pane *pane)
 {
     const struct query *query = results->query;
-    struct text *out = &results->output->pending;
+    struct sheet *sheet = &results->sheet;
     struct slice key = {pane->key.data, pane->key.size};
     for (size_t i = 0; i < query->key_count; i++) {
-        add_text_field(results, key_take_column(&key, i + 1 == query->key_count, &results->column));
-        text_add_char(out, ',');
+        sheet_add_text(sheet, key_take_column(&key, i + 1 == query->key_count, &results->column));
     }
-    text_add(out, bounds_of(results, pane));
+    add_bound(results, 0, pane->start);
+    add_bound(results, 1, pane->end);
     const sill_result *values = pane->result.data;
     for (size_t i = 0; i < query->measure_count; i++) {
-        text_add_char(out, ',');
         add_result(results, &query->measures[i], pane->result, &values[i]);
     }
     if (windows_fire_again(query)) {
-        text_add_char(out, ',');
-        number_add_padded(out, pane->index, 1);
-        text_add_char(out, ',');
-        text_add(out, slice_of(timing_names[pane->timing]));
-        text_add(out, slice_of(pane->flags & SILL_PANE_RETRACTION ? ",true" : ",false"));
+        add_firing(sheet, pane);
     }
-    text_add_char(out, '\n');
+    sheet_end_row(sheet);
 }
 
 enum outcome results_write(struct results *results, const sill_pane *panes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
+        lay_out(results);
         add_row(results, &panes[i]);
         TRY(output_flush_if_full(results->output));
     }
@@ -160,7 +213,8 @@ enum outcome results_write(struct results *results, const sill_pane *panes, size
 
 void results_free(struct results *results)
 {
-    text_free(&results->bounds);
+    sheet_free(&results->sheet);
+    text_free(&results->bounds[0]);
+    text_free(&results->bounds[1]);
     text_free(&results->column);
-    text_free(&results->escaped);
 }

@@ -1,22 +1,24 @@
-/* Panes as rows of CSV. */
+/* Panes as rows of the output. */
 #ifndef CLI_RESULTS_H
 #define CLI_RESULTS_H
 
+#include "format.h"
 #include "output.h"
 #include "query/query.h"
 
-/* Start with only `query` and `output` set, and end with results_free(). */
+/* Start with only the first three set, and end with results_free(). */
 struct results {
     const struct query *query;
     struct output *output;
+    enum format format;
+
+    struct sheet sheet; /* Laid out on first use, once the output is open. */
 
     /* Panes come window by window, so each window's bounds are formatted once. */
-    int64_t start;
-    int64_t end;
-    struct text bounds;
+    int64_t times[2];
+    struct text bounds[2];
 
     struct text column;
-    struct text escaped;
 };
 
 void results_write_header(struct results *results);

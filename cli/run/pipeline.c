@@ -33,6 +33,7 @@ static enum outcome pause_point(struct pipeline *pipeline, bool is_firing)
     if (signals_stop_requested() && !pipeline->holds_rows_of_pipe) {
         return stop(pipeline);
     }
+    gauge_poll(&pipeline->gauge);
     return checkpointer_poll(pipeline->checkpointer, is_firing);
 }
 
@@ -64,6 +65,7 @@ static enum outcome fire_with_help(struct pipeline *pipeline, bool *more)
     for (sill_pane_page *page = NULL; (page = write_behind_page(&behind)) != NULL;) {
         status = fire_into(pipeline, page, more);
         write_behind_pass(&behind, page);
+        gauge_poll(&pipeline->gauge);
         if (status != SILL_OK || !*more || signals_stop_requested() ||
             checkpointer_needs_poll(pipeline->checkpointer, true)) {
             break;
@@ -120,6 +122,7 @@ static enum outcome account_for_rows(struct pipeline *pipeline, const struct bat
 
 static enum outcome feed_batch(struct pipeline *pipeline, struct batch *batch)
 {
+    pipeline->gauge.input_offset = batch->raw_offset;
     TRY(follow_the_clock(pipeline));
     for (size_t done = 0; done < batch->count;) {
         size_t taken = 0;
@@ -262,6 +265,7 @@ static enum outcome run_to_the_end(struct pipeline *pipeline)
         TRY(read_input(pipeline, settings->inputs[next], &progress->inputs[next]));
         progress->inputs_done++;
         progress->place = CSV_START;
+        pipeline->gauge.input_offset = 0;
     }
     TRY(outcome_of(sill_windows_advance(pipeline->windows, SILL_TIME_END, &pipeline->error),
                    &pipeline->error));
@@ -271,8 +275,9 @@ static enum outcome run_to_the_end(struct pipeline *pipeline)
 enum outcome pipeline_run(struct pipeline *pipeline)
 {
     const struct query *query = &pipeline->settings->query;
-    pipeline->results =
-        (struct results){.query = query, .output = &pipeline->outputs->of[OUTPUT_RESULTS]};
+    pipeline->results = (struct results){.query = query,
+                                         .output = &pipeline->outputs->of[OUTPUT_RESULTS],
+                                         .format = pipeline->settings->format};
     const enum outcome outcome = run_to_the_end(pipeline);
     sill_pane_page_free(&pipeline->page);
     results_free(&pipeline->results);

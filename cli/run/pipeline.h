@@ -8,15 +8,17 @@
 #define CLI_PIPELINE_H
 
 #include "checkpointer.h"
+#include "gauge.h"
 #include "output/results.h"
 
-/* Start with only the first five set, which are borrowed. */
+/* Start with only the first six set. */
 struct pipeline {
     const struct settings *settings;
     sill_windows *windows;
     struct progress *progress;
     struct outputs *outputs; /* Started already if the run is a resumed one. */
     struct checkpointer *checkpointer;
+    struct gauge gauge;
 
     struct results results;
     sill_pane_page page;

@@ -19,6 +19,7 @@ static const struct {
     {"rows_in_no_window", offsetof(struct progress, tally.in_no_window)},
     {"rows_partly_late", offsetof(struct progress, tally.partly_late)},
     {"results", offsetof(struct progress, tally.results)},
+    {"output_files", offsetof(struct progress, output_files)},
     {"output_size", offsetof(struct progress, outputs[OUTPUT_RESULTS].size)},
     {"output_hash", offsetof(struct progress, outputs[OUTPUT_RESULTS].hash)},
     {"late_output_size", offsetof(struct progress, outputs[OUTPUT_LATE_ROWS].size)},

@@ -36,6 +36,7 @@ struct progress {
     struct csv_place place; /* In the next input, after its last row that the windows hold. */
     struct tally tally;
     struct fingerprint outputs[OUTPUT_KINDS]; /* Of size 0 for what is not a regular file. */
+    uint64_t output_files;          /* A bit for each that is one, since a file may be empty too. */
     struct fingerprint late_header; /* The header that the next late row would stand under. */
     uint64_t finished;              /* 1 once every window has fired; else 0. */
 };

@@ -26,6 +26,7 @@ enum outcome reader_gather(struct reader *reader, struct batch *batch, enum csv_
     batch_begin(batch, reader->rows);
     const enum outcome outcome = add_records(reader, batch, step);
     batch_seal(batch);
+    batch->raw_offset = source_raw_offset(reader->csv.source);
     reader->rows += batch->count;
     return outcome;
 }

@@ -119,15 +119,16 @@ static enum outcome check_inputs(const struct settings *settings, const struct p
 }
 
 static enum outcome check_output(const struct settings *settings, enum output_kind kind,
-                                 struct fingerprint saved, struct output *output)
+                                 const struct progress *saved, struct output *output)
 {
-    if (output->is_file == (saved.size > 0)) {
-        return output->is_file ? output_adopt(output, saved) : SUCCESS;
+    const bool was_file = (saved->output_files >> kind & 1) != 0;
+    if (output->is_file == was_file) {
+        return was_file ? output_adopt(output, saved->outputs[kind]) : SUCCESS;
     }
     if (output->is_wanted) {
         report("%s holds a run that wrote %s %s file, so %s would lack its earlier %s",
-               settings->state, saved.size > 0 ? "its own" : "no", output_option(kind),
-               output->label, output_contents(kind));
+               settings->state, was_file ? "its own" : "no", output_option(kind), output->label,
+               output_contents(kind));
     } else {
         report("%s holds a run that wrote a %s file, which would lack the remaining %s",
                settings->state, output_option(kind), output_contents(kind));
@@ -141,7 +142,7 @@ static enum outcome check(const struct settings *settings, const struct progress
     TRY(check_query(settings, text_slice(&saved->query), text_slice(&wanted->query)));
     TRY(check_inputs(settings, saved, wanted->inputs));
     for (enum output_kind kind = 0; kind < OUTPUT_KINDS; kind++) {
-        TRY(check_output(settings, kind, saved->outputs[kind], &outputs->of[kind]));
+        TRY(check_output(settings, kind, saved, &outputs->of[kind]));
     }
     return SUCCESS;
 }

@@ -23,6 +23,7 @@ static enum outcome prepare(struct run *run)
     const struct settings *settings = run->settings;
     struct progress *progress = &run->progress;
     query_describe(&settings->query, &progress->query);
+    text_printf(&progress->query, "--format \"%s\"\n", format_name(settings->format));
     progress->input_count = settings->input_count;
     progress->inputs = allocate(settings->input_count, sizeof *progress->inputs);
     progress->place = CSV_START;
@@ -69,6 +70,7 @@ static enum outcome compute(struct run *run)
         .progress = &run->progress,
         .outputs = &run->outputs,
         .checkpointer = &run->checkpointer,
+        .gauge = gauge_start(run->settings, &run->progress, &run->state),
     };
     /* After a bad row too, the results so far are written and a begun checkpoint is kept. */
     const enum outcome computed = pipeline_run(&pipeline);

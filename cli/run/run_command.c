@@ -11,6 +11,7 @@ enum {
     OFFSET,
     AGG,
     OUTPUT,
+    FORMAT,
     TZ,
     UNCLEAR_TIMES,
     DELAY,
@@ -47,6 +48,10 @@ static const struct option options[] = {
                  "min, max, mean, var or stddev; for any text, first, last, distinct, top or list.",
              .fallback = "count", .is_list = true},
     [OUTPUT] = {"output", "FILE", .help = "Write the results here, not to standard output."},
+    [FORMAT] = {"format", "FORMAT",
+                .help = "csv; jsonl, one JSON object a line; table, in columns for reading; or "
+                        "excel, CSV in which no text can become a formula.",
+                .fallback = "csv", .choices = FORMAT_NAMES},
     [TZ] = {"tz", "ZONE",
             .help = "A zone such as Europe/Paris. Windows follow its clocks, and it is the zone of "
                     "times that name none.",
@@ -207,6 +212,9 @@ static enum outcome read_settings(const struct arguments *arguments, struct sett
     settings->state = values[STATE];
     settings->temporary_parent = values[TEMP_DIR];
     TRY(read_query(arguments, &settings->query));
+    size_t format = 0;
+    TRY(arguments_choose(arguments, FORMAT, &format));
+    settings->format = (enum format)format;
     if (!size_parse(slice_of(values[MEMORY]), &settings->memory_bytes) ||
         settings->memory_bytes < SILL_MEMORY_BYTES_MIN) {
         return FAIL_VALUE(arguments, MEMORY, "a size of at least 1MiB, such as 64MiB");

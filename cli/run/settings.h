@@ -2,6 +2,7 @@
 #ifndef CLI_SETTINGS_H
 #define CLI_SETTINGS_H
 
+#include "output/format.h"
 #include "output/outputs.h"
 #include "query/query.h"
 
@@ -10,6 +11,7 @@ struct settings {
     const char *const *inputs;
     size_t input_count;
     const char *outputs[OUTPUT_KINDS]; /* As output_init() takes them. */
+    enum format format;
     uint64_t memory_bytes;
 
     const char *state; /* NULL for a temporary folder, and no checkpoints. */

@@ -22,6 +22,8 @@ sill_add_cli_test(crash)
 sill_add_cli_test(resume)
 sill_add_cli_test(process)
 sill_add_cli_test(threads)
+sill_add_cli_test(format)
+sill_add_cli_test(terminal)
 sill_add_cli_test(inspect)
 sill_add_cli_test(move)
 

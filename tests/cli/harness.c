@@ -41,6 +41,13 @@ static const char *capture_path(pid_t pid, int fd)
     return path;
 }
 
+static int message_fd = -1;
+
+void child_redirect_messages(int fd)
+{
+    message_fd = fd;
+}
+
 static pid_t spawn(char *const *words, int input_fd, int output_fd)
 {
     posix_spawn_file_actions_t actions;
@@ -52,6 +59,9 @@ static pid_t spawn(char *const *words, int input_fd, int output_fd)
     }
     if (output_fd >= 0) {
         posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
+    }
+    if (message_fd >= 0) {
+        posix_spawn_file_actions_adddup2(&actions, message_fd, STDERR_FILENO);
     }
     sigset_t inherited;
     sigemptyset(&inherited);
@@ -180,6 +190,17 @@ void require_shown(struct ending ending, const char *part, int line)
 {
     REQUIRE(strstr(ending.out, part) != NULL, "line %d: no \"%s\" in: %.2000s", line, part,
             ending.out);
+}
+
+void require_shell(const char *script)
+{
+    REQUIRE(setenv("SILL", SILL_COMMAND, 1) == 0, "cannot set SILL");
+    char *const words[] = {"sh", "-ec", (char *)script, NULL};
+    pid_t pid = 0;
+    int status = 0;
+    REQUIRE(posix_spawnp(&pid, "sh", NULL, NULL, words, environ) == 0 &&
+                waitpid(pid, &status, 0) == pid && status == 0,
+            "this failed: %s", script);
 }
 
 FILE *file_create(const char *path)

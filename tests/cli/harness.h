@@ -36,6 +36,8 @@ TCase *cli_case(Suite *suite, const char *name);
 
 /* Standard output goes to `output_fd`; with -1, into the ending. */
 struct child child_start(int output_fd, const char *format, ...) PRINTF_LIKE(2);
+/* Children that start from now on have this as standard error; with -1, the ending has it again. */
+void child_redirect_messages(int fd);
 void child_send(struct child *child, const char *input);
 bool child_has_ended(const struct child *child);
 /* Leaves the pipe open until the child is gone. */
@@ -53,6 +55,9 @@ struct ending require_ending(int status, const char *message, struct ending endi
 /* Requires `part` somewhere on standard output. */
 #define SHOWS(ending, part) require_shown(ending, part, __LINE__)
 void require_shown(struct ending ending, const char *part, int line);
+
+/* Requires a script for sh to succeed. In it, $SILL is the command. */
+void require_shell(const char *script);
 
 FILE *file_create(const char *path);
 void file_close(FILE *file);

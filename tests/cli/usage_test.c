@@ -41,6 +41,7 @@ static const struct {
     {RUN "--tz Asia/Tokyo --window sliding:1d/1s", 2, "at most 20000 slides long, not 86400"},
     {RUN "--tz Asia/Tokyo --window tumbling:100000000d", 2, "may be at most 1000000d"},
     {RUN "--unclear-times guess", 2, "choose from refuse, earlier, later"},
+    {RUN "--format json", 2, "did you mean \"jsonl\"?"},
     {RUN "--early 0", 2, "--early needs a number of rows or a duration"},
     {RUN "--mode retract", 2, "did you mean \"retracting\"?"},
     {RUN "--agg top", 2, "top needs a column"},
