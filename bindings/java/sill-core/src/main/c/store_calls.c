@@ -171,6 +171,26 @@ static void table_set_metadata(JNIEnv *env, jclass native, jlong table, jbyteArr
     }
 }
 
+static void table_hint_time(JNIEnv *env, jclass native, jlong table, jlong time)
+{
+    (void)native;
+    sill_error error;
+    (void)succeeded(env, sill_table_hint_time(pointer_of(table), time, &error), &error);
+}
+
+static jlongArray table_find_bucket(JNIEnv *env, jclass native, jlong table, jlong time)
+{
+    (void)native;
+    sill_bucket_info info = SILL_BUCKET_INFO_INIT;
+    sill_error error;
+    const sill_status status = sill_table_find_bucket(pointer_of(table), time, &info, &error);
+    if (!succeeded(env, status, &error) || status == SILL_NOT_FOUND) {
+        return NULL;
+    }
+    const uint64_t numbers[] = {(uint64_t)info.time_first, (uint64_t)info.time_last, info.records};
+    return longs_of(env, numbers, COUNT_OF(numbers));
+}
+
 jint register_store_calls(JNIEnv *env, jclass native)
 {
     static const JNINativeMethod methods[] = {
@@ -188,6 +208,8 @@ jint register_store_calls(JNIEnv *env, jclass native)
         NATIVE_METHOD("tableOpen", "(J[BIIJ)J", table_open),
         NATIVE_METHOD("tableMetadata", "(J)[B", table_metadata),
         NATIVE_METHOD("tableSetMetadata", "(J[B)V", table_set_metadata),
+        NATIVE_METHOD("tableHintTime", "(JJ)V", table_hint_time),
+        NATIVE_METHOD("tableFindBucket", "(JJ)[J", table_find_bucket),
     };
     return (*env)->RegisterNatives(env, native, methods, COUNT_OF(methods));
 }

@@ -3,13 +3,19 @@
 
 #include "bridge.h"
 
-static jlong checkpoint_begin(JNIEnv *env, jclass native, jlong store, jlong id)
+static jlong checkpoint_begin(JNIEnv *env, jclass native, jlong store, jlong id, jbyteArray metadata)
 {
     (void)native;
+    const size_t size = (size_t)(*env)->GetArrayLength(env, metadata);
+    jbyte *bytes = (*env)->GetByteArrayElements(env, metadata, NULL);
+    if (bytes == NULL) {
+        return 0;
+    }
     sill_checkpoint *checkpoint = NULL;
     sill_error error;
     const sill_status status =
-        sill_checkpoint_begin(store_of(store), id, (sill_bytes){NULL, 0}, &checkpoint, &error);
+        sill_checkpoint_begin(store_of(store), id, (sill_bytes){bytes, size}, &checkpoint, &error);
+    (*env)->ReleaseByteArrayElements(env, metadata, bytes, JNI_ABORT);
     return succeeded(env, status, &error) ? handle_of(checkpoint) : 0;
 }
 
@@ -50,6 +56,20 @@ static jlong checkpoint_current(JNIEnv *env, jclass native, jlong store)
     const sill_status status =
         sill_checkpoint_find(store_of(store), SILL_CHECKPOINT_CURRENT, 0, &info, NULL, &error);
     return succeeded(env, status, &error) && status == SILL_OK ? info.id : -1;
+}
+
+static jbyteArray checkpoint_metadata(JNIEnv *env, jclass native, jlong store)
+{
+    (void)native;
+    sill_buffer metadata = {NULL, 0, 0};
+    sill_error error;
+    const sill_status status =
+        sill_checkpoint_find(store_of(store), SILL_CHECKPOINT_CURRENT, 0, NULL, &metadata, &error);
+    jbyteArray array = succeeded(env, status, &error) && status == SILL_OK
+                           ? array_of(env, (sill_bytes){metadata.data, metadata.size})
+                           : NULL;
+    sill_buffer_free(&metadata);
+    return array;
 }
 
 static void commit(JNIEnv *env, jclass native, jlong store, jlong id)
@@ -130,7 +150,8 @@ static void import(JNIEnv *env, jclass native, jlong pool, jlong request, jint s
 jint register_transfer_calls(JNIEnv *env, jclass native)
 {
     static const JNINativeMethod methods[] = {
-        NATIVE_METHOD("checkpointBegin", "(JJ)J", checkpoint_begin),
+        NATIVE_METHOD("checkpointBegin", "(JJ[B)J", checkpoint_begin),
+        NATIVE_METHOD("checkpointMetadata", "(J)[B", checkpoint_metadata),
         NATIVE_METHOD("checkpointFinish", "(J)V", checkpoint_finish),
         NATIVE_METHOD("checkpointExport", "(J)J", checkpoint_export),
         NATIVE_METHOD("checkpointDrop", "(JJ)V", checkpoint_drop),

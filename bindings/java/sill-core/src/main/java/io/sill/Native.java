@@ -50,11 +50,19 @@ final class Native {
 
     static native void tableSetMetadata(long table, byte[] metadata);
 
+    static native void tableHintTime(long table, long time);
+
+    /** Returns null if there is no such bucket. */
+    static native long[] tableFindBucket(long table, long time);
+
     /** Returns the size of the reply, which is written only if it fits, or -1 if there is none. */
     static native long tableCall(
             long store, long table, long request, int requestSize, long reply, int replyCapacity);
 
-    static native long checkpointBegin(long store, long id);
+    static native long checkpointBegin(long store, long id, byte[] metadata);
+
+    /** Of the current checkpoint, or null if there is none. */
+    static native byte[] checkpointMetadata(long store);
 
     static native void checkpointFinish(long checkpoint);
 

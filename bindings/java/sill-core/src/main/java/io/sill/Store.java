@@ -1,6 +1,8 @@
 package io.sill;
 
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
 
 /** Tables in one directory. Closing it saves nothing: only a finished checkpoint survives. */
 public final class Store implements AutoCloseable {
@@ -51,9 +53,20 @@ public final class Store implements AutoCloseable {
 
     /** Freezes the state, without the writes that still wait in batches. Ids must rise. */
     public Checkpoint beginCheckpoint(long id) {
+        return beginCheckpoint(id, new byte[0]);
+    }
+
+    /** The same, with the host's own bytes, which are stored atomically with the state. */
+    public Checkpoint beginCheckpoint(long id, byte[] metadata) {
+        Objects.requireNonNull(metadata, "metadata");
         synchronized (guard) {
-            return new Checkpoint(guard, id, Native.checkpointBegin(guard.handle(), id));
+            return new Checkpoint(guard, id, Native.checkpointBegin(guard.handle(), id, metadata));
         }
+    }
+
+    /** The metadata of the {@link #currentCheckpoint}, if there is one. */
+    public Optional<byte[]> currentMetadata() {
+        return Optional.ofNullable(guard.callLong(Native::checkpointMetadata));
     }
 
     /** The id of the checkpoint that opening the store again would restore, or -1. */

@@ -2,6 +2,7 @@ package io.sill;
 
 import java.lang.ref.Reference;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Entries addressed by (group, key, time, field). A {@link Batch} reads and writes them. */
 public final class Table {
@@ -24,6 +25,9 @@ public final class Table {
             this.flags = flags;
         }
     }
+
+    /** As in {@code sill_bucket_info}: its records include old versions and deletes. */
+    public record Bucket(long timeFirst, long timeLast, long records) {}
 
     private final Guard guard;
     private final Groups groups;
@@ -66,6 +70,23 @@ public final class Table {
         synchronized (guard) {
             checkOpen();
             Native.tableSetMetadata(handle, metadata);
+        }
+    }
+
+    /** Says that buckets before {@code time} will seldom be read, so that they spill first. */
+    public void hintTime(long time) {
+        synchronized (guard) {
+            checkOpen();
+            Native.tableHintTime(handle, time);
+        }
+    }
+
+    /** The first bucket that ends at or after {@code time}. All its entries may be deleted. */
+    public Optional<Bucket> findBucket(long time) {
+        synchronized (guard) {
+            checkOpen();
+            return Optional.ofNullable(Native.tableFindBucket(handle, time))
+                    .map(found -> new Bucket(found[0], found[1], found[2]));
         }
     }
 
