@@ -17,6 +17,7 @@
   <modules>
     <module>sill-core</module>
     <module>sill-flink</module>
+    <module>sill-kafka</module>
   </modules>
 
   <properties>

@@ -1,0 +1,183 @@
+package io.sill.kafka;
+
+import io.sill.Checkpoint;
+import io.sill.Store;
+
+import org.apache.kafka.streams.errors.ProcessorStateException;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/**
+ * Turns some of a store's commits into checkpoints. One begins only while the state is exactly as
+ * the last commit left it, so recovery never sees a write that was not committed. Beginning only
+ * freezes the state: the pool's thread writes and syncs it.
+ *
+ * <p>Callers hold the store's lock. A checkpoint finishes without it.
+ */
+final class Checkpointer {
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private final Object lock;
+    private final Store store;
+    private final Supplier<byte[]> seal;
+    private final ScheduledExecutorService thread;
+    private final long intervalNanos;
+    private final AtomicLong finished = new AtomicLong();
+    private long lastId;
+    private long lastBeginNanos = System.nanoTime();
+    private Finishing finishing;
+    private Future<?> timer;
+    private boolean closed;
+    private volatile RuntimeException failure;
+
+    private boolean writtenSinceCommit;
+    private boolean commitIsUnsaved;
+
+    /** {@code seal} hands the waiting writes to the store, and returns the metadata. */
+    Checkpointer(
+            Object lock,
+            Store store,
+            Supplier<byte[]> seal,
+            ScheduledExecutorService thread,
+            long intervalMs) {
+        this.lock = lock;
+        this.store = store;
+        this.seal = seal;
+        this.thread = thread;
+        this.intervalNanos = TimeUnit.MILLISECONDS.toNanos(intervalMs);
+        this.lastId = store.currentCheckpoint();
+    }
+
+    long finishedCount() {
+        return finished.get();
+    }
+
+    boolean isAtCommit() {
+        return !writtenSinceCommit;
+    }
+
+    void noteWrite() {
+        writtenSinceCommit = true;
+    }
+
+    void noteCommit(boolean offsetsMoved) {
+        commitIsUnsaved |= writtenSinceCommit || offsetsMoved;
+        writtenSinceCommit = false;
+    }
+
+    /** Also reports the failure of an earlier checkpoint. */
+    void commit(boolean offsetsMoved) {
+        noteCommit(offsetsMoved);
+        reportFailure();
+        saveIfDue();
+    }
+
+    /** Begins a checkpoint of the last commit without waiting for its time, if it still can. */
+    void saveNow() {
+        if (canSave()) {
+            awaitFinish();
+            begin();
+            thread.execute(finishing);
+        }
+    }
+
+    /** Returns once the last commit is durable, unless writes have followed it. */
+    void close() {
+        closed = true;
+        if (timer != null) {
+            timer.cancel(false);
+        }
+        awaitFinish();
+        reportFailure();
+        if (canSave()) {
+            begin();
+            awaitFinish();
+            reportFailure();
+        }
+    }
+
+    private boolean canSave() {
+        return commitIsUnsaved && !writtenSinceCommit;
+    }
+
+    private void saveIfDue() {
+        if (!canSave()) {
+            return;
+        }
+        long waitNanos = intervalNanos - (System.nanoTime() - lastBeginNanos);
+        if (waitNanos <= 0 && (finishing == null || finishing.done)) {
+            saveNow();
+        } else if (timer == null) {
+            // For when no further commit comes.
+            timer =
+                    thread.schedule(
+                            this::onTimer, Math.max(waitNanos, RETRY_NANOS), TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void onTimer() {
+        synchronized (lock) {
+            timer = null;
+            try {
+                if (!closed) {
+                    saveIfDue();
+                }
+            } catch (RuntimeException e) {
+                failure = e;
+            }
+        }
+    }
+
+    private void begin() {
+        finishing = new Finishing(store.beginCheckpoint(++lastId, seal.get()));
+        lastBeginNanos = System.nanoTime();
+        commitIsUnsaved = false;
+    }
+
+    /** Does the work itself if the thread, which all stores share, has not come to it. */
+    private void awaitFinish() {
+        if (finishing != null) {
+            finishing.run();
+        }
+    }
+
+    private void reportFailure() {
+        RuntimeException cause = failure;
+        if (cause != null) {
+            failure = null;
+            commitIsUnsaved = true;
+            throw new ProcessorStateException(
+                    "A checkpoint of " + store.directory() + " failed: " + cause.getMessage(),
+                    cause);
+        }
+    }
+
+    private final class Finishing implements Runnable {
+        private final Checkpoint checkpoint;
+        private volatile boolean done;
+
+        Finishing(Checkpoint checkpoint) {
+            this.checkpoint = checkpoint;
+        }
+
+        @Override
+        public synchronized void run() {
+            if (done) {
+                return;
+            }
+            try {
+                checkpoint.finish();
+                store.commit(checkpoint.id());
+                finished.incrementAndGet();
+            } catch (RuntimeException e) {
+                failure = e;
+            } finally {
+                done = true;
+            }
+        }
+    }
+}
