@@ -18,6 +18,7 @@
     <module>sill-core</module>
     <module>sill-flink</module>
     <module>sill-kafka</module>
+    <module>kafka-apps</module>
   </modules>
 
   <properties>
