@@ -60,11 +60,11 @@ static inline sill_status error_copy(sill_error *error, const sill_error *cause)
 }
 
 /* Refuses a NULL argument of a public call, by name. */
-#define REQUIRE_ARGUMENT(argument, error)                                                 \
-    do {                                                                                  \
-        if (UNLIKELY((argument) == NULL)) {                                               \
-            return error_set(error, SILL_INVALID, "%s: " #argument " is NULL", __func__); \
-        }                                                                                 \
+#define REQUIRE_ARGUMENT(argument, error)                                                  \
+    do {                                                                                   \
+        if (UNLIKELY((argument) == NULL)) {                                                \
+            return error_set(error, SILL_INVALID, "the argument `" #argument "` is NULL"); \
+        }                                                                                  \
     } while (0)
 
 #endif

@@ -37,6 +37,7 @@ struct run_file {
     pthread_mutex_t mutex; /* For checking and syncing it. */
     atomic_bool checked;   /* Its skeleton is right, and `packs` is loaded. */
     atomic_bool sync_failed;
+    atomic_uint unmapped_reads;
     bool durable;
     bool was_checkpointed; /* Under the store's lock. */
     struct pack_list packs;

@@ -9,6 +9,9 @@
 #include "spill/skeleton.h"
 
 #define HASH_CHUNK_SIZE (128 * KIB)
+enum {
+    READS_WORTH_A_MAP = 16 /* Mapping, its first faults and unmapping cost about that many. */
+};
 
 void run_file_report_damage(const struct run_file *file, const char *what, sill_error *error)
 {
@@ -232,7 +235,7 @@ sill_status run_file_locate(struct run_file *file, uint64_t position, uint64_t s
 const uint8_t *run_file_map(struct run_file *file)
 {
     int descriptor = -1;
-    if (run_file_mapping(file) == NULL &&
+    if (run_file_mapping(file) == NULL && ++file->unmapped_reads > READS_WORTH_A_MAP &&
         file_cache_may_map(file->set->cache, file->identity.size) &&
         pin(file, &descriptor, NULL) == SILL_OK) {
         /* Touching a map past the end of a file that was cut would be a signal. */

@@ -42,7 +42,7 @@ static inline const uint8_t *run_file_mapping(struct run_file *file)
 {
     return atomic_load_explicit(&file->cached.map, memory_order_acquire);
 }
-/* Maps a checked file for point reads. NULL if it cannot be, and then reads use pread. */
+/* Maps a checked file that keeps getting point reads. While it gives NULL, they use pread. */
 const uint8_t *run_file_map(struct run_file *file);
 
 /* A file whose sync has failed sets `sync_failed`, and fails ever after: the kernel has marked its
