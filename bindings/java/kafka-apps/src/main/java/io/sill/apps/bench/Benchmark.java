@@ -73,7 +73,9 @@ public final class Benchmark {
             for (Backend backend : options.backends()) {
                 trial(warmUp, backend);
             }
-            Load load = Load.of(query, options.scale());
+        }
+        for (Query query : options.queries()) {
+            Load load = Load.of(query, options.scale() * level.scale);
             long stateBytes = StateSize.of(load);
             for (int partitions : options.partitions()) {
                 for (Guarantee guarantee : options.guarantees()) {

@@ -32,14 +32,14 @@ record Load(Query query, int events, int keys) {
     private static final long MINUTE_MS = 1_700_000_040_000L;
     private static final long FIRST_MS = MINUTE_MS + SHAPE.window().toMillis() + DISORDER_MS;
     private static final long SPAN_MS = 48_000;
-    private static final int VALUE_BYTES = 200;
+    private static final int VALUE_BYTES = 400;
 
     /** A time at which every window has closed. */
     static final long AFTER_MS = FIRST_MS + 2 * SPAN_MS;
 
     static Load of(Query query, double scale) {
         boolean overlaps = query == Query.HOPPING || query == Query.SLIDING;
-        int events = (int) Math.max(1_000, scale * (overlaps ? 120_000 : 400_000));
+        int events = (int) Math.max(1_000, scale * (overlaps ? 50_000 : 200_000));
         return new Load(query, events, events / (query == Query.SESSION ? 4 : 8));
     }
 

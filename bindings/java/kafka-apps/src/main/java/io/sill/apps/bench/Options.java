@@ -74,6 +74,6 @@ record Options(
     }
 
     int heapMib() {
-        return 256 + (int) Math.ceil(128 * scale);
+        return 256 + (int) Math.ceil(64 * scale);
     }
 }

@@ -6,9 +6,16 @@ import java.util.Locale;
 record Setup(Level level, Load load, int partitions, Guarantee guarantee) {
     enum Level {
         /** The stores, called as the DSL calls them, with nothing else in the way. */
-        STORES,
+        STORES(2),
         /** Kafka Streams, with its cache and changelogs, on a broker. */
-        STREAMS;
+        STREAMS(1);
+
+        /** The stores alone get more input, or their runs would be too short to time. */
+        final int scale;
+
+        Level(int scale) {
+            this.scale = scale;
+        }
 
         @Override
         public String toString() {

@@ -17,13 +17,14 @@ import java.util.Properties;
 
 /** One application with its topics and instances, and the steps that scenarios are made of. */
 final class Deployment {
-    private static final int STEP_EVENTS = 4_000;
+    private static final int STEP_EVENTS = 2_000;
+    private static final int CHECKPOINT_INTERVAL_MS = 500;
     private static final Map<String, String> CONFIG =
             Map.of(
                     Settings.MEMORY_BYTES,
                     Integer.toString(2 << 20),
                     Settings.CHECKPOINT_INTERVAL_MS,
-                    "1000",
+                    Integer.toString(CHECKPOINT_INTERVAL_MS),
                     StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
                     "100",
                     // Tasks move at once, however much their new owner has to restore.
@@ -80,10 +81,15 @@ final class Deployment {
         awaitCommit();
     }
 
+    /** Waits until what is committed must be on the stores' own disk. */
+    void outlastCheckpointInterval() throws InterruptedException {
+        Thread.sleep(2 * CHECKPOINT_INTERVAL_MS);
+    }
+
     /** Sends more events, and kills the instance when it is partly through them. */
     void killAtWork(Instance instance) throws Exception {
-        long enough = instance.status().events() + STEP_EVENTS / 8;
-        topics.send(STEP_EVENTS);
+        long enough = instance.status().events() + STEP_EVENTS / 2;
+        topics.send(2 * STEP_EVENTS);
         instance.await("an instance is at work", status -> status.events() >= enough);
         instance.kill();
         running.remove(instance);

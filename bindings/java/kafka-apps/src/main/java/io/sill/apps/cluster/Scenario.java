@@ -17,6 +17,7 @@ enum Scenario {
             Instance instance = deployment.start("a", backend);
             for (int kills = 0; kills < 2; kills++) {
                 deployment.process(3);
+                deployment.outlastCheckpointInterval();
                 deployment.killAtWork(instance);
                 instance = deployment.start("a", backend);
                 if (backend == Backend.SILL) {

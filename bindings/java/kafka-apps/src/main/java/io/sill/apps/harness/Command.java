@@ -6,30 +6,56 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Runs a command in a folder of its own, which is kept only if the command fails. */
+/**
+ * Runs a command in a folder of its own. However it ends, its child processes end too, and the
+ * folder is kept only if it has failed.
+ */
 public final class Command {
     public interface Body {
         void run(Path folder) throws Exception;
     }
 
-    private Command() {}
+    private final Path folder;
+    private boolean failed;
+    private boolean ended;
+
+    private Command(Path folder) {
+        this.folder = folder;
+    }
 
     public static void run(Body body) throws IOException {
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
-        Path folder = Files.createTempDirectory("sill-kafka-");
+        Command command = new Command(Files.createTempDirectory("sill-kafka-"));
+        Runtime.getRuntime().addShutdownHook(new Thread(command::end));
         try {
-            body.run(folder);
-        } catch (Failure failure) {
-            fail(failure.getMessage(), folder);
+            body.run(command.folder);
         } catch (Exception e) {
-            e.printStackTrace();
-            fail(e.toString(), folder);
+            command.fail(e);
+            System.exit(1);
         }
-        Utils.delete(folder.toFile());
     }
 
-    private static void fail(String message, Path folder) {
-        System.err.println("FAILED: " + message + "\nThe logs and the state are in " + folder);
-        System.exit(1);
+    private synchronized void fail(Exception cause) {
+        if (ended) {
+            return;
+        }
+        failed = true;
+        if (!(cause instanceof Failure)) {
+            cause.printStackTrace();
+        }
+        System.err.println("FAILED: " + cause.getMessage());
+        System.err.println("The logs and the state are in " + folder);
+    }
+
+    private synchronized void end() {
+        ended = true;
+        ProcessHandle.current().children().forEach(Jvm::kill);
+        try {
+            if (!failed) {
+                Utils.delete(folder.toFile());
+            }
+        } catch (IOException e) {
+            System.err.println("cannot delete " + folder + ": " + e);
+        }
     }
 }

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** A child JVM on this one's class path. It logs to a file, and ends when this one does. */
+/** A child JVM on this one's class path. It logs to a file. */
 public final class Jvm implements AutoCloseable {
     /** For a JVM that should start fast and leave the cores to others. */
     public static final List<String> LIGHT =
@@ -32,7 +32,6 @@ public final class Jvm implements AutoCloseable {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         process = builder.redirectError(ProcessBuilder.Redirect.appendTo(log.toFile())).start();
-        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
     public BufferedReader output() {
@@ -62,10 +61,14 @@ public final class Jvm implements AutoCloseable {
         return new Failure("a JVM " + what + "; see " + log);
     }
 
-    /** Sends SIGKILL, and waits until it has worked. */
     @Override
     public void close() {
-        process.toHandle().destroyForcibly();
+        kill(process.toHandle());
+    }
+
+    /** Sends SIGKILL, and waits until it has worked. */
+    static void kill(ProcessHandle process) {
+        process.destroyForcibly();
         process.onExit().join();
     }
 }

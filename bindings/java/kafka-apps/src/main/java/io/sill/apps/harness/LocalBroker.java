@@ -1,9 +1,7 @@
 package io.sill.apps.harness;
 
-import org.apache.kafka.common.utils.Utils;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 
 /** A broker to try things on, which forgets everything when it ends. */
@@ -25,18 +23,8 @@ public final class LocalBroker {
         Command.run(
                 folder -> {
                     Broker broker = new Broker(folder, port);
-                    Runtime.getRuntime().addShutdownHook(new Thread(() -> end(broker, folder)));
                     System.out.println("Kafka is at " + broker.address() + ". Ctrl-C ends it.");
                     new CountDownLatch(1).await();
                 });
-    }
-
-    private static void end(Broker broker, Path folder) {
-        broker.close();
-        try {
-            Utils.delete(folder.toFile());
-        } catch (IOException e) {
-            System.err.println("cannot delete " + folder + ": " + e);
-        }
     }
 }
