@@ -122,6 +122,8 @@ public final class Benchmark {
         config.put(
                 "max.partition.fetch.bytes",
                 Integer.toString(Math.min(1 << 20, FETCH_BYTES / setup.partitions())));
+        // With one input there is nothing to wait for, and Kafka is slow to find that out.
+        config.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, "-1");
         if (setup.guarantee() == Guarantee.EXACTLY_ONCE) {
             config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
             // Sill runs as its manual advises, and RocksDB is spared the work.

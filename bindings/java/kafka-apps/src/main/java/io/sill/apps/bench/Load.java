@@ -37,10 +37,17 @@ record Load(Query query, int events, int keys) {
     /** A time at which every window has closed. */
     static final long AFTER_MS = FIRST_MS + 2 * SPAN_MS;
 
+    /** At a scale of 1, each leaves a little over 32 MiB of state. */
     static Load of(Query query, double scale) {
-        boolean overlaps = query == Query.HOPPING || query == Query.SLIDING;
-        int events = (int) Math.max(1_000, scale * (overlaps ? 50_000 : 200_000));
-        return new Load(query, events, events / (query == Query.SESSION ? 4 : 8));
+        int unscaled =
+                switch (query) {
+                    case HOPPING -> 40_000;
+                    case SLIDING -> 50_000;
+                    case SESSION -> 135_000;
+                    default -> 180_000;
+                };
+        int events = (int) Math.max(1_000, scale * unscaled);
+        return new Load(query, events, events / (query == Query.SESSION ? 3 : 8));
     }
 
     /** The first fifth opens the stores and fills the caches. */

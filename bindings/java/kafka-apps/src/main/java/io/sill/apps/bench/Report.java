@@ -61,6 +61,10 @@ final class Report {
             System.out.printf(
                     "%nThe geometric mean of the ratios is %.2fx.%n", Math.exp(logs / rows.size()));
         }
+        if (options.backends().contains(Backend.SILL)) {
+            long peak = rows.stream().mapToLong(Row::poolBytesPeak).max().orElseThrow();
+            System.out.printf("Sill's pool held at most %.1f MiB.%n", peak / MIB);
+        }
         if (!rows.stream().allMatch(row -> row.outgrows(options.memoryMib()))) {
             System.out.println("Some state is under twice Sill's budget, so it spills little.");
         }

@@ -24,6 +24,14 @@ record Row(Setup setup, long stateBytes, Map<Backend, List<Figures>> runs) {
                 / median(Backend.ROCKSDB, Meter.Reading::eventsPerSecond);
     }
 
+    long poolBytesPeak() {
+        return runs.values().stream()
+                .flatMap(List::stream)
+                .mapToLong(figures -> figures.sill().poolBytesPeak())
+                .max()
+                .orElseThrow();
+    }
+
     boolean outgrows(int memoryMib) {
         return stateBytes > 2L * memoryMib << 20;
     }
@@ -40,7 +48,7 @@ record Row(Setup setup, long stateBytes, Map<Backend, List<Figures>> runs) {
                 setup + ": the results differ or are empty");
         for (Figures figures : runs.getOrDefault(Backend.SILL, List.of())) {
             Failure.unless(
-                    figures.spilledBytes() > 0 || !outgrows(memoryMib),
+                    figures.sill().spilledBytes() > 0 || !outgrows(memoryMib),
                     setup + ": the state is over twice the budget, and Sill reports no spill");
         }
     }

@@ -66,8 +66,8 @@ final class StoresTrial {
         try (TopologyTestDriver driver = new TopologyTestDriver(topology, config)) {
             driver.createInputTopic(NODE, Query.KEYS.serializer(), Query.VALUES.serializer())
                     .pipeInput(new byte[0]);
-            long spilledBytes = SillMetrics.of(driver.metrics()).spilledBytes();
-            return new Figures(meter.reading(), spilledBytes, trial.digest);
+            SillMetrics sill = SillMetrics.of(driver.metrics());
+            return new Figures(meter.reading(), sill, trial.digest);
         }
     }
 

@@ -49,18 +49,18 @@ final class StreamsTrial {
         Query query = setup.load().query();
         query.apply(events, Load.SHAPE).foreach((key, result) -> digest.add(result));
 
-        long spilledBytes;
+        SillMetrics sill;
         try (KafkaStreams streams = new KafkaStreams(builder.build(), config)) {
             streams.start();
             Wait.until("the last event", () -> running(streams) && meter.reading() != null);
-            spilledBytes = SillMetrics.of(streams.metrics()).spilledBytes();
+            sill = SillMetrics.of(streams.metrics());
             if (query == Query.JOIN) {
                 Thread.sleep(EMIT_INTERVAL_MS);
                 closing = true;
                 Wait.until("the join is closed", () -> running(streams) && openTasks.get() == 0);
             }
         }
-        return new Figures(meter.reading(), spilledBytes, digest.value());
+        return new Figures(meter.reading(), sill, digest.value());
     }
 
     private static boolean running(KafkaStreams streams) {

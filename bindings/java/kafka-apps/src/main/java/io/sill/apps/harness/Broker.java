@@ -33,6 +33,7 @@ public final class Broker implements AutoCloseable {
             log.retention.ms=-1
             log.segment.delete.delay.ms=1000
             log.cleaner.dedupe.buffer.size=8388608
+            log.cleaner.backoff.ms=3600000
             offsets.topic.num.partitions=1
             offsets.topic.replication.factor=1
             transaction.state.log.num.partitions=1

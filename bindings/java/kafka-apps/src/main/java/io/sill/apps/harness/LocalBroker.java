@@ -1,6 +1,5 @@
 package io.sill.apps.harness;
 
-
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 
