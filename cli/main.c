@@ -9,8 +9,10 @@
 #include "common/suggest.h"
 
 static const struct command *const commands[] = {
-    &run_command,    &inspect_command, &verify_command,    &dump_command, &load_command,
-    &export_command, &restore_command, &crashtest_command, &bench_command};
+    &run_command,       &inspect_command, &scan_command,   &verify_command,
+    &dump_command,      &load_command,    &export_command, &restore_command,
+    &crashtest_command, &bench_command,   &man_command,    &completion_command};
+static const struct program program = {commands, COUNT_OF(commands)};
 
 /* If the caller closed standard error, a store's file could take its number and get our messages.
  * Each filler is opened the wrong way round, so that using it still fails. */
@@ -35,6 +37,8 @@ static enum outcome find_command(const char *name, const struct command **comman
         }
         suggestion_offer(&suggestion, slice_of(commands[i]->name));
     }
+    suggestion_offer(&suggestion, slice_of("--help"));
+    suggestion_offer(&suggestion, slice_of("--version"));
     return FAIL(WRONG_USAGE, "there is no command %s%s", excerpt_of(suggestion.typed).string,
                 suggestion_hint(&suggestion, "", "sill --help lists them").string);
 }
@@ -49,16 +53,18 @@ static enum outcome dispatch(char *const *words, size_t count)
     }
     const bool wants_help = help_is_asked_by(words[0]) || strcmp(words[0], "help") == 0;
     if (wants_help && count == 1) {
-        return help_print_overview(commands, COUNT_OF(commands));
+        return help_print_overview(&program);
     }
     const struct command *command = NULL;
     TRY(find_command(words[wants_help ? 1 : 0], &command));
-    return wants_help ? help_print_command(command) : command_main(command, words + 1, count - 1);
+    return wants_help ? help_print_command(command)
+                      : command_main(&program, command, words + 1, count - 1);
 }
 
 int main(int argc, char **argv)
 {
     signals_ignore_write_failures();
+    signals_quit_on_stop_requests();
     enum outcome outcome = occupy_standard_descriptors();
     if (outcome == SUCCESS) {
         outcome = dispatch(argv + 1, argc > 0 ? (size_t)argc - 1 : 0);

@@ -13,7 +13,9 @@ static const struct option options[] = {
                   .help = "One of aggregate-hot, aggregate-hot-single, aggregate-spill, sliding, "
                           "append, sessions, late, join, oversized-uniform, oversized-zipf, "
                           "history and timers. It gives the defaults of this section.",
-                  .fallback = "append", .section = "Stream"},
+                  .fallback = "append", .section = "Stream",
+                  .choices = "aggregate-hot aggregate-hot-single aggregate-spill sliding append "
+                             "sessions late join oversized-uniform oversized-zipf history timers"},
     [EVENTS] = {"events", "N",
                 .help = "How many are timed. Windows, and keys unless given, grow with it."},
     [KEYS] = {"keys", "N", .help = "How many there are to draw from."},

@@ -15,26 +15,6 @@
 #include "footprint.h"
 #include "harness/directory.h"
 
-static void quit(int signal_number)
-{
-    (void)signal_number;
-    static const char message[] = "sill: stopped\n";
-    const ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
-    (void)written;
-    _exit(FAILURE);
-}
-
-/* Making the events may take minutes, and the harness never asks whether it should stop. */
-static void quit_on_stop_requests(void)
-{
-    static const int requests[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(requests); i++) {
-        if (signal(requests[i], quit) == SIG_IGN) {
-            (void)signal(requests[i], SIG_IGN);
-        }
-    }
-}
-
 static void insert_budget(struct sweep *sweep, uint64_t bytes)
 {
     uint64_t *budgets = sweep->budgets_bytes;
@@ -70,7 +50,6 @@ enum outcome sweep_prepare(struct sweep *sweep)
 {
     const struct workload *workload = &sweep->plan.workload;
     TRY(footprint_check(workload));
-    quit_on_stop_requests();
     report("making %zu events of %s, and the model's answer", workload->events, workload->name);
     sweep->events = events_make(workload, sweep->plan.seed);
 

@@ -170,7 +170,7 @@ void view_as_page(struct text *out, const struct sweep *sweep)
 {
     struct text title = {0};
     text_printf(&title, "sill bench: %s", sweep->plan.workload.name);
-    chart_page_begin(out, text_string(&title));
+    chart_page_begin(out, text_string(&title), "");
     text_free(&title);
     text_printf(out,
                 "<p>One stream, played into Sill %s under each memory budget. The state is the raw "

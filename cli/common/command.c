@@ -58,7 +58,7 @@ static enum outcome take_option(struct arguments *arguments, const char *word, s
     if (value == NULL && words->next < words->end && strncmp(*words->next, "--", 2) != 0) {
         value = *words->next++;
     }
-    if (value == NULL || value[0] == '\0') {
+    if (value == NULL || (value[0] == '\0' && !option->may_be_empty)) {
         return FAIL(WRONG_USAGE, "--%s needs a value: --%s %s", option->name, option->name,
                     option->placeholder);
     }
@@ -90,9 +90,11 @@ static enum outcome parse(struct arguments *arguments, struct words words)
     return SUCCESS;
 }
 
-enum outcome command_main(const struct command *command, char *const *words, size_t word_count)
+enum outcome command_main(const struct program *program, const struct command *command,
+                          char *const *words, size_t word_count)
 {
     struct arguments arguments = {
+        .program = program,
         .command = command,
         .values = allocate(command->option_count, sizeof(char *)),
         .operands = allocate(word_count, sizeof(char *)),

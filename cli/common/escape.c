@@ -1,10 +1,15 @@
 #include "escape.h"
 
+#include <ctype.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 enum {
-    EXCERPT_BYTES_MAX = 60
-}; /* Fits an excerpt even if every byte needs escaping. */
+    CHARACTER_SIZE_MAX = 4,
+    EXCERPT_BYTES_MAX = 60 /* Fits an excerpt even if every byte needs escaping. */
+};
+
+static const char hex_digits[] = "0123456789abcdef";
 
 struct character {
     uint32_t code;
@@ -46,10 +51,24 @@ static struct character decode(const char *bytes, size_t available)
     return (struct character){code, size, !is_control(code)};
 }
 
+/* Of the longest start that is valid. */
+static size_t utf8_size(struct slice bytes)
+{
+    size_t at = 0;
+    while (at < bytes.size) {
+        const struct character character = decode(bytes.data + at, bytes.size - at);
+        if (character.size == 1 && character.code >= 0x80) {
+            break;
+        }
+        at += character.size;
+    }
+    return at;
+}
+
 static void add_digits(struct text *out, uint32_t value, unsigned count)
 {
     while (count-- > 0) {
-        text_add_char(out, "0123456789abcdef"[value >> 4 * count & 0xF]);
+        text_add_char(out, hex_digits[value >> 4 * count & 0xF]);
     }
 }
 
@@ -70,6 +89,80 @@ void escape_for_terminal(struct text *out, struct slice bytes)
             add_escape(out, 'x', (uint8_t)bytes.data[at++], 2);
         }
     }
+}
+
+/* For the gigabytes of a scan. Whether a byte of binary data is printable cannot be predicted, so
+ * both forms are written, and the choice only moves the pointer. */
+static void escape_each_byte(struct text *out, struct slice bytes, char also)
+{
+    char *to = text_reserve(out, CHARACTER_SIZE_MAX * bytes.size);
+    for (size_t i = 0; i < bytes.size; i++) {
+        const uint8_t byte = (uint8_t)bytes.data[i];
+        const unsigned is_shown = (byte >= ' ') & (byte <= '~') & (byte != (uint8_t)also);
+        to[0] = '\\';
+        to[1] = 'x';
+        to[2] = hex_digits[byte >> 4];
+        to[3] = hex_digits[byte & 0xF];
+        to[is_shown ? byte == '\\' : CHARACTER_SIZE_MAX] = (char)byte;
+        to += 4 - is_shown * (3U - (byte == '\\'));
+    }
+    out->size = (size_t)(to - out->data);
+}
+
+void escape_reversibly(struct text *out, struct slice bytes, char also)
+{
+    /* A letter that turns up in binary data is an accident. Text may have been cut, though. */
+    if (bytes.size - utf8_size(bytes) >= CHARACTER_SIZE_MAX) {
+        escape_each_byte(out, bytes, also);
+        return;
+    }
+    if (bytes.size == 0) {
+        return;
+    }
+    size_t done = 0;
+    for (size_t at = 0; at < bytes.size;) {
+        const struct character character = decode(bytes.data + at, bytes.size - at);
+        if (character.size > 1 && character.printable) {
+            escape_each_byte(out, (struct slice){bytes.data + done, at - done}, also);
+            text_add(out, (struct slice){bytes.data + at, character.size});
+            done = at + character.size;
+        }
+        at += character.size;
+    }
+    escape_each_byte(out, (struct slice){bytes.data + done, bytes.size - done}, also);
+}
+
+bool unescape(struct text *out, struct slice typed)
+{
+    for (size_t at = 0; at < typed.size; at++) {
+        const char *next = typed.data + at;
+        const size_t left = typed.size - at;
+        if (next[0] != '\\' || (left >= 2 && next[1] == '\\')) {
+            text_add_char(out, next[0]);
+            at += next[0] == '\\';
+        } else if (left >= 4 && next[1] == 'x' && isxdigit((uint8_t)next[2]) &&
+                   isxdigit((uint8_t)next[3])) {
+            text_add_char(out, (char)strtol((const char[]){next[2], next[3], '\0'}, NULL, 16));
+            at += 3;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool is_utf8(struct slice bytes)
+{
+    return utf8_size(bytes) == bytes.size;
+}
+
+void escape_as_hex_string(struct text *out, struct slice bytes)
+{
+    text_add_char(out, '"');
+    for (size_t i = 0; i < bytes.size; i++) {
+        add_digits(out, (uint8_t)bytes.data[i], 2);
+    }
+    text_add_char(out, '"');
 }
 
 static bool is_plain_in_json(char c)

@@ -7,6 +7,15 @@
 /* Control characters and invalid UTF-8 become \xNN. */
 void escape_for_terminal(struct text *out, struct slice bytes);
 
+/* The same, so that unescape() gives the bytes back: a backslash is doubled, and `also` is escaped
+ * too. That returns false for a backslash that starts no escape. */
+void escape_reversibly(struct text *out, struct slice bytes, char also);
+bool unescape(struct text *out, struct slice typed);
+
+bool is_utf8(struct slice bytes);
+/* Two digits for each byte, in quotes. */
+void escape_as_hex_string(struct text *out, struct slice bytes);
+
 /* A JSON string with its quotes. A byte that is not UTF-8 becomes the code point of its value. */
 void escape_for_json(struct text *out, struct slice bytes);
 

@@ -5,16 +5,17 @@ enum {
     OPTION_HELP_COLUMN = 26
 };
 
-static const char exit_statuses[] =
-    "\nExit status: 0 success, 1 bad input or I/O, 2 wrong usage, 3 damaged store.\n";
+const char help_conventions[] =
+    "Data goes to standard output, and messages to standard error. Durations look like 500ms, 10s, "
+    "5m, 1h or 7d, and sizes like 64MiB.";
+const char help_exit_statuses[] = "0 success, 1 bad input or I/O, 2 wrong usage, 3 damaged store.";
 
 bool help_is_asked_by(const char *word)
 {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
-/* Adds a paragraph to a line that has reached `indent`, and indents its other lines as far. */
-static void add_wrapped(struct text *page, struct slice paragraph, size_t indent)
+void help_add_wrapped(struct text *page, struct slice paragraph, size_t indent)
 {
     size_t column = indent;
     while (paragraph.data != NULL) {
@@ -47,7 +48,7 @@ static void add_option(struct text *page, const struct option *option)
     if (option->fallback != NULL) {
         text_printf(&text, " Default: %s.", option->fallback);
     }
-    add_wrapped(page, text_slice(&text), OPTION_HELP_COLUMN);
+    help_add_wrapped(page, text_slice(&text), OPTION_HELP_COLUMN);
     text_free(&text);
 }
 
@@ -58,21 +59,25 @@ static void add_example(struct text *page, const struct example *example)
 
 static enum outcome finish_page(struct text *page)
 {
-    text_add(page, slice_of(exit_statuses));
+    text_printf(page, "\nExit status: %s\n", help_exit_statuses);
     const enum outcome outcome = print(text_slice(page));
     text_free(page);
     return outcome;
 }
 
-enum outcome help_print_overview(const struct command *const *commands, size_t count)
+enum outcome help_print_overview(const struct program *program)
 {
+    const struct command *const *commands = program->commands;
+    const size_t count = program->count;
     struct text page = {0};
     text_printf(&page, "Usage: sill COMMAND [options]\n"
                        "       sill COMMAND --help\n"
                        "       sill --version\n\nCommands:\n");
     for (size_t i = 0; i < count; i++) {
-        text_printf(&page, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+        text_printf(&page, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
     }
+    text_add_char(&page, '\n');
+    help_add_wrapped(&page, slice_of(help_conventions), 0);
     text_printf(&page, "\nExamples:\n");
     for (size_t i = 0; i < count; i++) {
         add_example(&page, &commands[i]->examples[0]);
@@ -84,7 +89,7 @@ enum outcome help_print_command(const struct command *command)
 {
     struct text page = {0};
     text_printf(&page, "Usage: sill %s %s\n\n", command->name, command->synopsis);
-    add_wrapped(&page, slice_of(command->description), 0);
+    help_add_wrapped(&page, slice_of(command->description), 0);
     for (size_t i = 0; i < command->option_count; i++) {
         add_option(&page, &command->options[i]);
     }

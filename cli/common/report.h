@@ -52,6 +52,12 @@ static inline enum outcome outcome_of(sill_status status, const sill_error *erro
 enum outcome print(struct slice text);
 enum outcome print_and_clear(struct text *text);
 
+/* For text of any length that is written piece by piece. */
+static inline enum outcome print_if_full(struct text *text)
+{
+    return text->size >= (size_t)64 * 1024 ? print_and_clear(text) : SUCCESS;
+}
+
 static inline const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

@@ -7,6 +7,9 @@
 /* A closed pipe or a file size limit then fails the write, like any other I/O error. */
 void signals_ignore_write_failures(void);
 
+/* Ctrl-C, SIGTERM and SIGHUP then end the process at once, with a message and exit status 1. */
+void signals_quit_on_stop_requests(void);
+
 /* Ctrl-C, SIGTERM and SIGHUP then only ask for a stop. From that request on, a call that blocks
  * fails with EINTR every second, so that a stalled pipe cannot keep the process alive. */
 void signals_catch_stop_requests(void);

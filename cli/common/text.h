@@ -51,6 +51,11 @@ static inline bool slice_is(struct slice slice, const char *string)
     return slice_equal(slice, slice_of(string));
 }
 
+static inline bool slice_starts_with(struct slice slice, struct slice start)
+{
+    return slice.size >= start.size && slice_equal((struct slice){slice.data, start.size}, start);
+}
+
 /* Without the spaces and tabs at either end. */
 static inline struct slice slice_trim(struct slice slice)
 {

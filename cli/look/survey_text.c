@@ -1,38 +1,197 @@
-/* A survey for people. What could run on for pages is cut short, and says so. */
-#include "survey.h"
-
+/* A survey for people: the answer first, then the evidence. What could run on for pages is cut
+ * short, and says so. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "common/escape.h"
-#include "common/units.h"
-#include "query/timestamp.h"
-#include "run/progress.h"
+#include "common/help.h"
+#include "views.h"
 
 enum {
-    BUCKETS_SHOWN_MAX = 24,
-    METADATA_SHOWN_MAX = 2048
+    TABLES_SHOWN_MAX = 12,
+    TIMELINES_SHOWN_MAX = 2,
+    BINS_SHOWN_MAX = 14,
+    CHECKPOINTS_SHOWN_MAX = 12,
+    METADATA_SHOWN_MAX = 2048,
+    BAR_COLUMNS = 20,
+    KEY_COLUMNS = 48,
+    TABLE_COLUMNS = 44,
 };
 
-struct page {
-    struct text text;
-    bool has_calendar_times; /* Only in a store of `sill run` is the unit of time known. */
-};
-
-static void add_checkpoints(struct text *out, const struct survey *survey)
+static void end_with_bar(struct text *out, uint64_t part, uint64_t whole)
 {
-    text_printf(out, "\n%12s %8s %12s %12s\n", "checkpoint", "files", "pins", "alone pins");
-    for (size_t i = 0; i < survey->checkpoint_count; i++) {
-        const sill_checkpoint_info *info = &survey->checkpoints[i];
-        text_printf(out, "%12" PRId64 " %8" PRIu64 " %12s %12s%s\n", info->id, info->files,
-                    size_label(info->disk_bytes).string, size_label(info->exclusive_bytes).string,
-                    info->id == survey->checkpoint_id ? "  shown below" : "");
+    const int length = (int)(share_of(part, whole) * BAR_COLUMNS + 0.5);
+    text_printf(out, "%s%.*s\n", length > 0 ? "  " : "", length, "####################");
+}
+
+static void add_rest(struct text *out, size_t shown, size_t count)
+{
+    if (count > shown) {
+        text_printf(out, "  and %zu more, which --json lists\n", count - shown);
     }
 }
 
-static void add_metadata(struct text *out, struct slice metadata)
+static void add_summary(struct text *out, const struct survey *survey)
 {
+    text_add(out, slice_of("Store "));
+    escape_for_terminal(out, slice_of(survey->request.directory));
+    text_printf(out, ": %s, ", size_label(survey->folder.bytes).string);
+    survey_add_outline(survey, out);
+    text_add(out, slice_of("\n\n"));
+    struct text findings = {0};
+    survey_add_findings(survey, &findings);
+    for (struct slice rest = text_slice(&findings); rest.size > 0;) {
+        text_add(out, slice_of("* "));
+        help_add_wrapped(out, slice_split(&rest, '\n'), 2);
+    }
+    out->size -= findings.size == 0;
+    text_free(&findings);
+}
+
+static void add_disk(struct text *out, const struct survey *survey)
+{
+    struct disk_part parts[DISK_PARTS];
+    survey_split_disk(survey, parts);
+    text_add(out, slice_of("\nDisk\n"));
+    for (size_t i = 0; i < DISK_PARTS; i++) {
+        text_printf(out, "  %-32s %10s", parts[i].name, size_label(parts[i].bytes).string);
+        end_with_bar(out, parts[i].bytes, survey->folder.bytes);
+    }
+}
+
+static size_t widest_key(const struct survey *survey)
+{
+    struct text label = {0};
+    size_t widest = strlen("key");
+    for (size_t i = 0; i < survey->key_count; i++) {
+        label.size = 0;
+        large_key_add_label(&survey->keys[i], KEY_COLUMNS, &label);
+        const size_t width = display_width(text_slice(&label));
+        widest = width > widest ? width : widest;
+    }
+    text_free(&label);
+    return widest;
+}
+
+static void add_keys(struct text *out, const struct survey *survey)
+{
+    const size_t width = widest_key(survey);
+    text_printf(out, "\nLargest keys\n  %10s %6s %9s %9s  %-*s  table\n", "live", "share",
+                "entries", "items", (int)width, "key");
+    for (size_t i = 0; i < survey->key_count; i++) {
+        const struct large_key *key = &survey->keys[i];
+        text_printf(out, "  %10s %5.1f%% %9" PRIu64 " %9" PRIu64 "  ",
+                    size_label(key->weight.bytes).string,
+                    100 * share_of(key->weight.bytes, survey->live.bytes), key->weight.entries,
+                    key->weight.items);
+        const size_t start = out->size;
+        large_key_add_label(key, KEY_COLUMNS, out);
+        const size_t used = display_width((struct slice){out->data + start, out->size - start});
+        text_printf(out, "%*s", (int)(width - used + 2), "");
+        table_add_label(key->table, TABLE_COLUMNS, out);
+        text_add_char(out, '\n');
+    }
+    if (survey_doubt_bytes(survey) > 0) {
+        text_printf(out, "  There are too many to rank them all: one of up to %s may be missing.\n",
+                    size_label(survey_doubt_bytes(survey)).string);
+    }
+}
+
+static void add_table(struct text *out, const struct survey *survey,
+                      const struct table_survey *table)
+{
+    const bool has_read = survey_has_read_entries(survey);
+    text_printf(out, "  %10s %10s %11" PRIu64 " ", size_label(table->disk_bytes).string,
+                has_read ? size_label(table->live.bytes).string : "-", table->records);
+    if (has_read) {
+        text_printf(out, "%11" PRIu64 "  ", table->live.entries);
+    } else {
+        text_printf(out, "%11s  ", "-");
+    }
+    table_add_label(table, SILL_NAME_SIZE_MAX, out);
+    text_add(out, slice_of("\n    "));
+    table_add_traits(table, out);
+    text_add_char(out, '\n');
+}
+
+static void add_timeline(struct text *out, const struct table_survey *table)
+{
+    struct timeline timeline = timeline_coarser(&table->timeline, BINS_SHOWN_MAX);
+    text_add(out, slice_of("\nTimeline of "));
+    table_add_label(table, TABLE_COLUMNS, out);
+    text_add(out, slice_of(": "));
+    table_add_timeline_title(table, timeline.width, out);
+    text_printf(out, "\n  %-27s %11s %10s\n", "from",
+                table->timeline_is_of_entries ? "entries" : "records", "size");
+    for (const struct bin *bin = timeline.bins; bin < timeline.bins + timeline.count; bin++) {
+        if (bin > timeline.bins && bin[-1].number + 1 < bin->number && timeline.width > 1) {
+            text_add(out, slice_of("  ...\n"));
+        }
+        text_printf(out, "  %-27s %11" PRIu64 " %10s",
+                    lens_time_label(&table->lens, timeline_start_of(&timeline, bin)).string,
+                    bin->count, size_label(bin->bytes).string);
+        end_with_bar(out, bin->bytes, timeline_peak_bytes(&timeline));
+    }
+    timeline_free(&timeline);
+}
+
+static void add_tables(struct text *out, const struct survey *survey)
+{
+    const struct table_survey **tables = survey_tables_by_size(survey);
+    text_printf(out, "\nTables\n  %10s %10s %11s %11s  name\n", "on disk", "live", "records",
+                "entries");
+    size_t count = 0;
+    for (; tables[count] != NULL && count < TABLES_SHOWN_MAX; count++) {
+        add_table(out, survey, tables[count]);
+    }
+    struct text empty = {0};
+    for (size_t i = 0; i < survey->table_count && count < TABLES_SHOWN_MAX; i++) {
+        if (survey->tables[i].records == 0) {
+            text_add(&empty, slice_of(empty.size > 0 ? ", " : "empty: "));
+            table_add_label(&survey->tables[i], SILL_NAME_SIZE_MAX, &empty);
+            count++;
+        }
+    }
+    if (empty.size > 0) {
+        text_add(out, slice_of("  "));
+        help_add_wrapped(out, text_slice(&empty), 2);
+    }
+    text_free(&empty);
+    add_rest(out, count, survey->table_count);
+    for (size_t i = 0, shown = 0; tables[i] != NULL && shown < TIMELINES_SHOWN_MAX; i++) {
+        if (tables[i]->timeline.count > 0) {
+            add_timeline(out, tables[i]);
+            shown++;
+        }
+    }
+    free((void *)tables);
+}
+
+static void add_checkpoints(struct text *out, const struct survey *survey)
+{
+    text_printf(out, "\nCheckpoints\n  %10s %8s %12s %12s\n", "id", "files", "pins", "alone pins");
+    size_t shown = 0;
+    for (size_t i = 0; i < survey->checkpoint_count; i++) {
+        const sill_checkpoint_info *info = &survey->checkpoints[i];
+        const bool is_visited = info->token == survey->visit.checkpoint.token;
+        if (is_visited || i == 0 || i + CHECKPOINTS_SHOWN_MAX >= survey->checkpoint_count) {
+            text_printf(out, "  %10" PRId64 " %8" PRIu64 " %12s %12s%s\n", info->id, info->files,
+                        size_label(info->disk_bytes).string,
+                        size_label(info->exclusive_bytes).string, is_visited ? "  shown here" : "");
+            shown++;
+        }
+    }
+    add_rest(out, shown, survey->checkpoint_count);
+}
+
+static void add_metadata(struct text *out, const struct visit *visit)
+{
+    struct slice metadata = text_slice(&visit->metadata);
+    if (metadata.size == 0 || host_describe_metadata(metadata, out)) {
+        return;
+    }
     const bool is_cut = metadata.size > METADATA_SHOWN_MAX;
-    text_printf(out, "\nMetadata, %s%s\n", size_label(metadata.size).string,
+    text_printf(out, "\nMetadata, %s%s\n", size_label(visit->metadata_size).string,
                 is_cut ? ", of which the start" : "");
     metadata.size = is_cut ? METADATA_SHOWN_MAX : metadata.size;
     while (metadata.size > 0) {
@@ -42,112 +201,20 @@ static void add_metadata(struct text *out, struct slice metadata)
     }
 }
 
-static void add_time(struct page *page, int64_t time, int width)
-{
-    struct text text = {0};
-    if (time <= -INT64_MAX) {
-        text_add(&text, slice_of("the beginning"));
-    } else if (page->has_calendar_times) {
-        timestamp_add(&text, time);
-    } else {
-        text_printf(&text, "%" PRId64, time);
-    }
-    text_printf(&page->text, "%-*s", width, text_string(&text));
-    text_free(&text);
-}
-
-static void add_table_heading(struct page *page, const struct table_survey *table)
-{
-    struct text *out = &page->text;
-    const sill_table_info *info = &table->info;
-    text_add(out, slice_of("\nTable "));
-    escape_for_terminal(out, slice_of(info->name));
-    text_printf(out, ": %" PRIu64 " record%s in %" PRIu64 " bucket%s, %s\n  rule %s",
-                table->records, plural(table->records), table->bucket_count,
-                plural(table->bucket_count), size_label(table->disk_bytes).string,
-                survey_rule_name(info->rule));
-    if (info->combiner_name[0] != '\0') {
-        text_printf(out, " with %s", excerpt_of(slice_of(info->combiner_name)).string);
-    }
-    if (info->bucket_span == 0) {
-        text_printf(out, ", untimed");
-    } else if (info->bucket_span == INT64_MAX) {
-        text_printf(out, ", buckets of unlimited span");
-    } else if (page->has_calendar_times) {
-        text_printf(out, ", buckets of %s", duration_label(info->bucket_span).string);
-    } else {
-        text_printf(out, ", buckets of %" PRId64, info->bucket_span);
-    }
-    if (info->horizon == INT64_MAX) {
-        text_printf(out, ", purged to the end");
-    } else if (info->horizon != INT64_MIN) {
-        text_printf(out, ", purged before ");
-        add_time(page, info->horizon, 0);
-    }
-    text_add_char(out, '\n');
-}
-
-static enum outcome add_table(struct page *page, const struct table_survey *table)
-{
-    enum {
-        TIME_WIDTH = 28
-    };
-    struct text *out = &page->text;
-    add_table_heading(page, table);
-    if (table->bucket_count > 0) {
-        text_printf(out, "  %-*s %12s %6s %12s\n", TIME_WIDTH, "bucket from", "records", "runs",
-                    "on disk");
-    }
-    struct bucket_walk walk = {.table = table->table};
-    while (walk.count < BUCKETS_SHOWN_MAX && bucket_walk_next(&walk)) {
-        text_add(out, slice_of("  "));
-        add_time(page, walk.bucket.time_first, TIME_WIDTH);
-        text_printf(out, " %12" PRIu64 " %6" PRIu32 " %12s\n", walk.bucket.records,
-                    walk.bucket.runs, size_label(walk.bucket.disk_bytes).string);
-    }
-    if (walk.count < table->bucket_count) {
-        text_printf(out, "  and %" PRIu64 " more, which --json lists\n",
-                    table->bucket_count - walk.count);
-    }
-    return outcome_of(walk.status, &walk.error);
-}
-
-static enum outcome add_survey(struct page *page, const struct survey *survey)
-{
-    struct text *out = &page->text;
-    text_add(out, slice_of("Store "));
-    escape_for_terminal(out, slice_of(survey->directory));
-    text_printf(out, ": %zu checkpoint%s, %" PRIu32 " key group%s", survey->checkpoint_count,
-                plural(survey->checkpoint_count), survey->group_count, plural(survey->group_count));
-    if (survey->groups.end - survey->groups.first < survey->group_count) {
-        text_printf(out, ", of which it owns %" PRIu32 "-%" PRIu32, survey->groups.first,
-                    survey->groups.end - 1);
-    }
-    text_add_char(out, '\n');
-    if (!survey->has_checkpoint) {
-        return SUCCESS;
-    }
-    const struct slice metadata = {survey->metadata.data, survey->metadata.size};
-    struct progress progress = {0};
-    page->has_calendar_times = progress_decode(&progress, metadata);
-    progress_free(&progress);
-
-    add_checkpoints(out, survey);
-    add_metadata(out, metadata);
-    for (size_t i = 0; i < survey->table_count; i++) {
-        TRY(add_table(page, &survey->tables[i]));
-        TRY(print_and_clear(out));
-    }
-    return SUCCESS;
-}
-
 enum outcome survey_print_text(const struct survey *survey)
 {
-    struct page page = {0};
-    enum outcome outcome = add_survey(&page, survey);
-    if (outcome == SUCCESS) {
-        outcome = print_and_clear(&page.text);
+    struct text out = {0};
+    add_summary(&out, survey);
+    if (survey->visit.has_checkpoint) {
+        add_disk(&out, survey);
+        if (survey->key_count > 0) {
+            add_keys(&out, survey);
+        }
+        add_tables(&out, survey);
+        add_checkpoints(&out, survey);
+        add_metadata(&out, &survey->visit);
     }
-    text_free(&page.text);
+    const enum outcome outcome = print(text_slice(&out));
+    text_free(&out);
     return outcome;
 }

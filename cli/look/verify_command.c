@@ -182,7 +182,7 @@ static enum outcome execute(const struct arguments *arguments)
     const sill_status status = sill_verify(pool, arguments->operands[0], &verdict, &error);
     sill_pool_close(pool);
     if (verdict == NULL) {
-        return outcome_of(status, &error);
+        return visit_outcome_of(arguments->operands[0], status, &error);
     }
     struct findings findings = {
         .directory = arguments->operands[0], .verdict = verdict, .stats = SILL_VERDICT_STATS_INIT};

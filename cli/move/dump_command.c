@@ -103,7 +103,7 @@ static enum outcome dump(sill_pool *pool, const char *directory, int64_t id,
                     "more, or dump the copy that sill restore --into makes in a moment",
                     directory);
     }
-    TRY(error.system_errno == ECANCELED ? FAILURE : outcome_of(status, &error));
+    TRY(error.system_errno == ECANCELED ? FAILURE : visit_outcome_of(directory, status, &error));
     return finish_destination(destination);
 }
 

@@ -37,7 +37,7 @@ static enum outcome copy(sill_pool *pool, const char *directory, int64_t id, con
         }
         sill_store_close(store);
     }
-    return outcome_of(status, &error);
+    return visit_outcome_of(directory, status, &error);
 }
 
 static sill_status keep_newest(sill_store *store, uint64_t keep, sill_error *error)

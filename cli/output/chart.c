@@ -63,7 +63,7 @@ struct ruler {
     double to;
 };
 
-static void add_escaped(struct text *page, const char *content)
+void chart_page_add_text(struct text *page, const char *content)
 {
     struct text printable = {0};
     escape_for_terminal(&printable, slice_of(content));
@@ -81,16 +81,18 @@ static void add_escaped(struct text *page, const char *content)
 void chart_page_add(struct text *page, const char *tag, const char *content)
 {
     text_printf(page, "<%s>", tag);
-    add_escaped(page, content);
+    chart_page_add_text(page, content);
     text_printf(page, "</%s>\n", tag);
 }
 
-void chart_page_begin(struct text *page, const char *title)
+void chart_page_begin(struct text *page, const char *title, const char *more_style)
 {
     text_printf(page, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                      "<meta http-equiv=\"Content-Security-Policy\" "
+                      "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
                       "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n");
     chart_page_add(page, "title", title);
-    text_printf(page, "<style>\n%s</style>\n</head>\n<body>\n", style);
+    text_printf(page, "<style>\n%s%s</style>\n</head>\n<body>\n", style, more_style);
     chart_page_add(page, "h1", title);
 }
 
@@ -172,10 +174,10 @@ static void add_axes(struct text *page, const struct chart *chart, const struct 
         add_tick_label(page, y->scale, ruler_tick(y, i));
     }
     text_printf(page, "<text x=\"%d\" y=\"%d\">", (PLOT_LEFT + PLOT_RIGHT) / 2, HEIGHT - 6);
-    add_escaped(page, chart->x.title);
+    chart_page_add_text(page, chart->x.title);
     text_printf(page, "</text>\n<text transform=\"translate(12 %d) rotate(-90)\">",
                 (PLOT_TOP + PLOT_BOTTOM) / 2);
-    add_escaped(page, chart->y.title);
+    chart_page_add_text(page, chart->y.title);
     text_printf(page, "</text>\n");
 }
 
@@ -200,7 +202,7 @@ static void add_series(struct text *page, const struct chart *chart, size_t inde
         const struct chart_point point = series->points[i];
         text_printf(page, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>",
                     ruler_place(x, point.x), ruler_place(y, point.y));
-        add_escaped(page, series->name);
+        chart_page_add_text(page, series->name);
         text_printf(page, ": %.*f</title></circle>\n", fabs(point.y) < 100 ? 3 : 0, point.y);
     }
     text_printf(page, "</g>\n");
@@ -221,7 +223,7 @@ static void add_drawing(struct text *page, const struct chart *chart)
     const struct ruler y = ruler_fit(&chart->y, min.y, max.y, PLOT_BOTTOM, PLOT_TOP);
 
     text_printf(page, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"", WIDTH, HEIGHT);
-    add_escaped(page, chart->title);
+    chart_page_add_text(page, chart->title);
     text_printf(page, "\">\n");
     add_axes(page, chart, &x, &y);
     for (size_t i = 0; i < chart->series_count; i++) {
@@ -235,7 +237,7 @@ static void add_legend(struct text *page, const struct chart *chart)
     text_printf(page, "<ul>\n");
     for (size_t i = 0; i < chart->series_count; i++) {
         open_in_color(page, "li", i);
-        add_escaped(page, chart->series[i].name);
+        chart_page_add_text(page, chart->series[i].name);
         text_printf(page, "</li>\n");
     }
     text_printf(page, "</ul>\n");

@@ -1,5 +1,5 @@
-/* Line charts as inline SVG, and the page around them: one HTML file with no script that fetches
- * nothing, follows the reader's light or dark theme, and fits a narrow screen.
+/* Line charts as inline SVG, and the page around any charts: one HTML file with no script that
+ * fetches nothing, follows the reader's light or dark theme, and fits a narrow screen.
  *
  * Every string that these calls take is plain text, which they escape. */
 #ifndef CLI_CHART_H
@@ -40,10 +40,13 @@ struct chart {
     bool marks_points; /* Each gets a dot, which shows its value under the pointer. */
 };
 
-/* Between these two, the caller may add its own h2, p, dl, and table inside <div class="wide">. */
-void chart_page_begin(struct text *page, const char *title);
+/* Between these two, the caller may add its own h2, p, dl, and table inside <div class="wide">.
+ * `more_style` is CSS, and the one string that is not escaped. */
+void chart_page_begin(struct text *page, const char *title, const char *more_style);
 void chart_page_end(struct text *page);
 
+/* Fit for an element or a quoted attribute. */
+void chart_page_add_text(struct text *page, const char *content);
 /* Adds <tag>content</tag>. */
 void chart_page_add(struct text *page, const char *tag, const char *content);
 

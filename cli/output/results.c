@@ -211,6 +211,22 @@ enum outcome results_write(struct results *results, const sill_pane *panes, size
     return SUCCESS;
 }
 
+void results_add_object(struct results *results, sill_bytes result, struct text *out)
+{
+    const struct query *query = results->query;
+    struct sheet *sheet = &results->sheet;
+    sheet->format = FORMAT_JSONL;
+    sheet->out = out;
+    while (sheet->column_count < query->measure_count) {
+        add_measure_column(results, sheet->column_count);
+    }
+    for (size_t i = 0; i < query->measure_count; i++) {
+        add_result(results, &query->measures[i], result, (const sill_result *)result.data + i);
+    }
+    sheet_end_row(sheet);
+    out->size--; /* The line is the caller's to end. */
+}
+
 void results_free(struct results *results)
 {
     sheet_free(&results->sheet);

@@ -23,6 +23,9 @@ struct results {
 
 void results_write_header(struct results *results);
 enum outcome results_write(struct results *results, const sill_pane *panes, size_t count);
+/* Instead of both, and with only `query` set: adds the aggregates of one result as a JSON object.
+ */
+void results_add_object(struct results *results, sill_bytes result, struct text *out);
 void results_free(struct results *results);
 
 #endif

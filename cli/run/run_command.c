@@ -39,14 +39,17 @@ static const struct option options[] = {
          .fallback = "auto"},
     [KEY] = {"key", "COL[,COL...]", .help = "The columns to group by.", .is_list = true},
     [WINDOW] = {"window", "SPEC",
-                .help = "tumbling:SIZE, sliding:SIZE/SLIDE, session:GAP or global."},
+                .help = "tumbling:SIZE, sliding:SIZE/SLIDE, session:GAP or global.",
+                .choices = "tumbling: sliding: session: global"},
     [OFFSET] = {"offset", "DURATION",
                 .help = "Start windows this much later, or with a minus sign earlier."},
     [AGG] = {"agg", "LIST",
              .help =
                  "Any of count and NAME:COL, with commas between them. For numbers, NAME is sum, "
                  "min, max, mean, var or stddev; for any text, first, last, distinct, top or list.",
-             .fallback = "count", .is_list = true},
+             .fallback = "count",
+             .choices = "count sum: min: max: mean: var: stddev: first: last: distinct: top: list:",
+             .is_list = true},
     [OUTPUT] = {"output", "FILE", .help = "Write the results here, not to standard output."},
     [FORMAT] = {"format", "FORMAT",
                 .help = "csv; jsonl, one JSON object a line; table, in columns for reading; or "
@@ -59,7 +62,7 @@ static const struct option options[] = {
     [UNCLEAR_TIMES] = {"unclear-times", "HOW",
                        .help = "For a local time that occurs twice or never: refuse it, or take "
                                "its earlier or later meaning.",
-                       .fallback = "refuse"},
+                       .fallback = "refuse", .choices = "refuse earlier later"},
     [DELAY] =
         {"delay", "DURATION",
          .help = "Fire a window once a row is this far past its end. Without it, windows wait for "
@@ -79,7 +82,7 @@ static const struct option options[] = {
     [MODE] = {"mode", "MODE",
               .help = "accumulating: a result covers all rows so far. discarding: only the new "
                       "ones. retracting: all, after taking back the results that it replaces.",
-              .fallback = "accumulating"},
+              .fallback = "accumulating", .choices = "accumulating discarding retracting"},
     [MEMORY] =
         {"memory", "SIZE",
          .help = "Spill to disk above this, which is at least 1MiB. The whole process takes up to "

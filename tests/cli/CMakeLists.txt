@@ -24,7 +24,11 @@ sill_add_cli_test(process)
 sill_add_cli_test(threads)
 sill_add_cli_test(format)
 sill_add_cli_test(terminal)
-sill_add_cli_test(inspect)
+sill_add_cli_test(inspect writer.c)
+sill_add_cli_test(scan writer.c)
+sill_add_cli_test(manual writer.c)
+target_compile_definitions(cli_manual PRIVATE SHARE_PATH="${PROJECT_BINARY_DIR}/share"
+                                              SOURCE_PATH="${CMAKE_CURRENT_SOURCE_DIR}")
 sill_add_cli_test(move)
 
 # The checks of crashtest and bench must be able to fail, so they run in a command whose library can
@@ -46,4 +50,5 @@ endforeach()
 # A sanitizer's shadow memory would be counted as the command's.
 if(NOT SILL_SANITIZE)
     sill_add_cli_test(memory)
+    sill_add_cli_test(large_store writer.c)
 endif()

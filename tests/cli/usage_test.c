@@ -107,7 +107,7 @@ static const struct {
     const char *command_line;
     const char *shows;
 } pages[] = {
-    {"--help", "  inspect   Show"},
+    {"--help", "  inspect     Show"},
     {"run --help", "  --checkpoint-every N    "},
     {"run in.csv -h", " 256MiB.\n"},
     {"help inspect", "  --json   "},
