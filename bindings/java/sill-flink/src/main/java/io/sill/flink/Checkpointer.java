@@ -52,6 +52,7 @@ final class Checkpointer {
     private final KeyGroupRange keyGroups;
     private final UploadLedger ledger;
     private final Transfers transfers;
+    private final boolean keepsLocally;
 
     /** Sill has its own ids, since Flink's start afresh when a job resumes from a savepoint. */
     private long lastLocalId;
@@ -61,12 +62,14 @@ final class Checkpointer {
             TypeSerializer<?> keySerializer,
             KeyGroupRange keyGroups,
             UploadLedger ledger,
-            Transfers transfers) {
+            Transfers transfers,
+            boolean keepsLocally) {
         this.catalog = catalog;
         this.keySerializer = keySerializer;
         this.keyGroups = keyGroups;
         this.ledger = ledger;
         this.transfers = transfers;
+        this.keepsLocally = keepsLocally;
         this.lastLocalId = catalog.store().currentCheckpoint();
         if (lastLocalId >= 0) {
             // Nothing restores from the local directory, and the import would hold its files for
@@ -96,6 +99,19 @@ final class Checkpointer {
                 .toAsyncSnapshotFutureTask(cancellation);
     }
 
+    /** One at a time, so that no commit drops a checkpoint before its export holds its files. */
+    private synchronized Export keepAndExport(Checkpoint local) {
+        local.finish();
+        Export export = catalog.store().export(local.id());
+        try {
+            catalog.store().commit(catalog.store().currentCheckpoint());
+        } catch (RuntimeException e) {
+            export.close();
+            throw e;
+        }
+        return export;
+    }
+
     private final class Upload extends AsyncSnapshotCallable<SnapshotResult<KeyedStateHandle>> {
         private final long checkpointId;
         private final Checkpoint local;
@@ -123,7 +139,7 @@ final class Checkpointer {
 
         @Override
         protected SnapshotResult<KeyedStateHandle> callInternal() throws IOException {
-            try (Export export = local.export()) {
+            try (Export export = keepsLocally ? keepAndExport(local) : local.export()) {
                 StreamStateHandle metaHandle =
                         write(
                                 CheckpointedStateScope.EXCLUSIVE,

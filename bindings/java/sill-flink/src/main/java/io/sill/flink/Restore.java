@@ -78,7 +78,8 @@ final class Restore<K> {
                         keys,
                         parameters.getKeyGroupRange(),
                         new UploadLedger(files),
-                        transfers));
+                        transfers,
+                        workspace.keepsCheckpoint()));
     }
 
     private Catalog fromCheckpoints(List<KeyedStateHandle> handles)

@@ -48,6 +48,14 @@ public final class SillOptions {
                     .defaultValue(4)
                     .withDescription("The files that one subtask uploads or downloads at once.");
 
+    public static final ConfigOption<Boolean> KEEP_LOCAL_CHECKPOINT =
+            ConfigOptions.key("state.backend.sill.keep-local-checkpoint")
+                    .booleanType()
+                    .defaultValue(false)
+                    .withDescription(
+                            "Also keep the latest checkpoint in the local directory, where sill"
+                                    + " inspect and sill scan can read it.");
+
     private static final int THREADS_MAX = 64;
 
     private SillOptions() {}
@@ -61,7 +69,8 @@ public final class SillOptions {
                         FIXED_MEMORY_PER_SLOT,
                         MAPPED_MEMORY_PER_SLOT,
                         WORKERS,
-                        TRANSFER_THREADS)) {
+                        TRANSFER_THREADS,
+                        KEEP_LOCAL_CHECKPOINT)) {
             copy(option, fallback, merged);
             copy(option, preferred, merged);
         }

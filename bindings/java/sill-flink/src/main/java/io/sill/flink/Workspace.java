@@ -102,6 +102,10 @@ final class Workspace implements AutoCloseable {
         return new Groups(range.getStartKeyGroup(), range.getEndKeyGroup() + 1);
     }
 
+    boolean keepsCheckpoint() {
+        return options.get(SillOptions.KEEP_LOCAL_CHECKPOINT);
+    }
+
     SlotMemory memory() {
         return memory.getResourceHandle();
     }

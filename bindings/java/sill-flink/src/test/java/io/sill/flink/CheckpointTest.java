@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.runtime.checkpoint.CheckpointType;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
@@ -68,6 +69,26 @@ class CheckpointTest {
         KeyedStateHandle third = manager.checkpoint(job.backend());
         assertThat(uploadedBytes(third)).isLessThan(uploadedBytes(first) / 4);
         assertRestores(third, model.contents());
+    }
+
+    @Test
+    void keepsOnlyItsLatestCheckpointLocallyAndOnlyIfAsked() throws Exception {
+        manager.checkpoint(job.backend());
+        assertThat(Slot.storeOf(job.backend()).currentCheckpoint()).isEqualTo(-1);
+
+        var sill = Slot.sill(SillOptions.KEEP_LOCAL_CHECKPOINT.key(), "true");
+        var backend = slot.open(sill, Slot.GROUPS, Slot.ALL_GROUPS, List.of());
+        var state = new ValueStateDescriptor<>("value", IntSerializer.INSTANCE);
+        Slot.stateOf(backend, "key", state).update(1);
+        JobManager.Pending older = manager.begin(backend, CheckpointType.CHECKPOINT);
+        Slot.stateOf(backend, "key", state).update(2);
+        manager.begin(backend, CheckpointType.CHECKPOINT).upload();
+        assertThat(Slot.stateOf(slot.open(older.upload()), "key", state).value()).isEqualTo(1);
+
+        assertThat(Slot.storeOf(backend).currentCheckpoint()).isEqualTo(1);
+        assertThat(Slot.storeOf(backend).directory().toFile().list())
+                .filteredOn(name -> name.endsWith(".manifest"))
+                .hasSize(1);
     }
 
     /** Without the metadata, which every checkpoint has to write. */
