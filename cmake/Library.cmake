@@ -1,4 +1,4 @@
-# The target sill: static, or shared with -DBUILD_SHARED_LIBS=ON.
+# The targets sill::static and sill::shared, and sill::sill for the one that BUILD_SHARED_LIBS picks.
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.c spill/*.c recovery/*.c store/*.c window/*.c
      window/*/*.c)
@@ -32,8 +32,30 @@ add_custom_command(OUTPUT ${whole}
     DEPENDS sill_objects $<TARGET_OBJECTS:sill_objects>
     COMMAND_EXPAND_LISTS VERBATIM)
 
-add_library(sill ${whole})
-add_library(sill::sill ALIAS sill)
-set_target_properties(sill PROPERTIES LINKER_LANGUAGE C)
-target_include_directories(sill PUBLIC include)
-target_link_libraries(sill PRIVATE sill_lmdb sill_lz4 Threads::Threads)
+add_custom_target(sill_whole DEPENDS ${whole}) # Or both libraries would make it at once.
+
+foreach(kind static shared)
+    string(TOUPPER ${kind} type)
+    add_library(sill_${kind} ${type} ${whole})
+    add_library(sill::${kind} ALIAS sill_${kind})
+    add_dependencies(sill_${kind} sill_whole)
+    set_target_properties(sill_${kind} PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME sill
+                                                  EXPORT_NAME ${kind})
+    target_include_directories(sill_${kind} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(sill_${kind} PRIVATE $<BUILD_INTERFACE:sill_lmdb> $<BUILD_INTERFACE:sill_lz4>
+                                               Threads::Threads)
+    if(NOT SILL_INSTALL)
+        set_target_properties(sill_${kind} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+endforeach()
+target_link_libraries(sill_static INTERFACE $<INSTALL_INTERFACE:lmdb> $<INSTALL_INTERFACE:lz4>)
+# No release breaks a program that was linked against an earlier one, so the SONAME stays.
+set_target_properties(sill_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+if(BUILD_SHARED_LIBS)
+    set(default_kind shared)
+else()
+    set(default_kind static)
+endif()
+add_library(sill ALIAS sill_${default_kind})
+add_library(sill::sill ALIAS sill_${default_kind})

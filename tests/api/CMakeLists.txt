@@ -12,3 +12,8 @@ if(CXX_COMPILER)
 endif()
 
 add_test(NAME api_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-symbols $<TARGET_FILE:sill>)
+
+if(SILL_INSTALL AND SILL_BUILD_CLI AND NOT SILL_LMDB_SOURCE_DIR)
+    add_test(NAME api_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-install
+                                      ${PROJECT_BINARY_DIR})
+endif()
