@@ -1,8 +1,9 @@
 #include "escape.h"
 
 #include <ctype.h>
-#include <stdint.h>
 #include <stdlib.h>
+
+#include "utf8.h"
 
 enum {
     CHARACTER_SIZE_MAX = 4,
@@ -10,12 +11,6 @@ enum {
 };
 
 static const char hex_digits[] = "0123456789abcdef";
-
-struct character {
-    uint32_t code;
-    size_t size;
-    bool printable;
-};
 
 static bool is_control(uint32_t code)
 {
@@ -25,30 +20,9 @@ static bool is_control(uint32_t code)
     return code < 0x20 || (code >= 0x7F && code < 0xA0) || reorders_text;
 }
 
-/* A byte that starts no valid sequence is an unprintable character of its own. */
-static struct character decode(const char *bytes, size_t available)
+static bool is_printable(struct character character)
 {
-    static const uint32_t smallest_code[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint32_t lead = (uint8_t)bytes[0];
-    if (lead < 0x80) {
-        return (struct character){lead, 1, !is_control(lead)};
-    }
-    const struct character invalid = {lead, 1, false};
-    const size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC0 || lead > 0xF4 || size > available) {
-        return invalid;
-    }
-    uint32_t code = lead & (0x7FU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if (((uint8_t)bytes[i] & 0xC0) != 0x80) {
-            return invalid;
-        }
-        code = code << 6 | ((uint8_t)bytes[i] & 0x3FU);
-    }
-    if (code < smallest_code[size] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
-        return invalid;
-    }
-    return (struct character){code, size, !is_control(code)};
+    return character.is_valid && !is_control(character.code);
 }
 
 /* Of the longest start that is valid. */
@@ -56,7 +30,7 @@ static size_t utf8_size(struct slice bytes)
 {
     size_t at = 0;
     while (at < bytes.size) {
-        const struct character character = decode(bytes.data + at, bytes.size - at);
+        const struct character character = utf8_decode(bytes.data + at, bytes.size - at);
         if (character.size == 1 && character.code >= 0x80) {
             break;
         }
@@ -81,8 +55,8 @@ static void add_escape(struct text *out, char letter, uint32_t value, unsigned d
 void escape_for_terminal(struct text *out, struct slice bytes)
 {
     for (size_t at = 0; at < bytes.size;) {
-        const struct character character = decode(bytes.data + at, bytes.size - at);
-        if (character.printable) {
+        const struct character character = utf8_decode(bytes.data + at, bytes.size - at);
+        if (is_printable(character)) {
             text_add(out, (struct slice){bytes.data + at, character.size});
             at += character.size;
         } else {
@@ -121,8 +95,8 @@ void escape_reversibly(struct text *out, struct slice bytes, char also)
     }
     size_t done = 0;
     for (size_t at = 0; at < bytes.size;) {
-        const struct character character = decode(bytes.data + at, bytes.size - at);
-        if (character.size > 1 && character.printable) {
+        const struct character character = utf8_decode(bytes.data + at, bytes.size - at);
+        if (character.size > 1 && is_printable(character)) {
             escape_each_byte(out, (struct slice){bytes.data + done, at - done}, also);
             text_add(out, (struct slice){bytes.data + at, character.size});
             done = at + character.size;
@@ -179,8 +153,8 @@ void escape_for_json(struct text *out, struct slice bytes)
     }
     text_add(out, (struct slice){bytes.data, at});
     while (at < bytes.size) {
-        const struct character character = decode(bytes.data + at, bytes.size - at);
-        if (!character.printable) {
+        const struct character character = utf8_decode(bytes.data + at, bytes.size - at);
+        if (!is_printable(character)) {
             add_escape(out, 'u', character.code, 4);
         } else if (character.code == '"' || character.code == '\\') {
             text_printf(out, "\\%c", bytes.data[at]);
@@ -215,7 +189,7 @@ size_t display_width(struct slice text)
 {
     size_t width = 0;
     for (size_t at = 0; at < text.size;) {
-        const struct character character = decode(text.data + at, text.size - at);
+        const struct character character = utf8_decode(text.data + at, text.size - at);
         width += columns_of(character.code);
         at += character.size;
     }

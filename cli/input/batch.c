@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/escape.h"
 #include "query/key.h"
-#include "query/number.h"
+#include "query/local_number.h"
 
 struct batch *batch_new(const struct query *query)
 {
@@ -24,6 +23,7 @@ struct batch *batch_new(const struct query *query)
 void batch_free(struct batch *batch)
 {
     if (batch != NULL) {
+        text_free(&batch->complaint);
         text_free(&batch->keys);
         text_free(&batch->value_bytes);
         free(batch->windows);
@@ -32,69 +32,59 @@ void batch_free(struct batch *batch)
     }
 }
 
-static enum outcome reject_field(struct csv *csv, const struct header *header, size_t field,
-                                 const char *problem)
+static struct fault read_value(struct batch *batch, struct table *table, size_t index,
+                               sill_value *value)
 {
-    return FAIL_FIELD(header, csv, field, "%s %s", excerpt_of(csv_text(csv, field)).string,
-                      problem);
+    const struct value_column *column = &batch->query->value_columns[index];
+    const uint32_t place = table->header.value_fields[index];
+    const struct field *field = &table->record.fields[place];
+    if (column->form != FORM_NUMBER) {
+        return (struct fault){value_read_text(column, record_text(&table->record, field),
+                                              batch->first_row + batch->count, &batch->value_bytes,
+                                              value),
+                              place, true};
+    }
+    if (number_parse(field->bytes, value) == NULL &&
+        (local_number_is_plain(value, table->habits.decimal_marks[index]) ||
+         field->spelling == SPELLING_JSON_NUMBER)) {
+        return (struct fault){0};
+    }
+    return table_read_local_number(table, index, value);
 }
 
-static enum outcome read_time(const struct query *query, struct csv *csv,
-                              const struct header *header, sill_event *event)
-{
-    const char *problem =
-        timestamp_parse(csv->fields[header->time_field].bytes, &query->time_rules, &event->time);
-    if (problem != NULL) {
-        return reject_field(csv, header, header->time_field, problem);
-    }
-    /* The operator keeps the highest watermark, which makes it the newest time minus the delay. */
-    if (query->has_delay &&
-        !__builtin_sub_overflow(event->time, query->delay_us, &event->watermark)) {
-        event->flags = SILL_EVENT_WATERMARK;
-    }
-    return SUCCESS;
-}
-
-static enum outcome read_values(struct batch *batch, struct csv *csv, const struct header *header,
-                                sill_event *event)
+static struct fault read_values(struct batch *batch, struct table *table, sill_event *event)
 {
     const size_t count = batch->query->value_count;
     sill_value *values = &batch->values[batch->count * count];
     for (size_t i = 0; i < count; i++) {
-        const struct value_column *column = &batch->query->value_columns[i];
-        const size_t field = header->value_fields[i];
-        const char *problem =
-            column->form == FORM_NUMBER
-                ? number_parse(csv->fields[field].bytes, &values[i])
-                : value_read_text(column, csv_text(csv, field), batch->first_row + batch->count,
-                                  &batch->value_bytes, &values[i]);
-        if (problem != NULL) {
-            return reject_field(csv, header, field, problem);
+        const struct fault fault = read_value(batch, table, i, &values[i]);
+        if (fault.problem != NULL) {
+            return fault;
         }
     }
     event->input = (sill_bytes){values, count * sizeof *values};
-    return SUCCESS;
+    return (struct fault){0};
 }
 
 /* Sets only the key's size, because `keys` may still move. */
-static enum outcome read_key(struct batch *batch, struct csv *csv, const struct header *header,
-                             sill_event *event)
+static struct fault read_key(struct batch *batch, struct table *table, sill_event *event)
 {
     const size_t count = batch->query->key_count;
     const size_t start = batch->keys.size;
     for (size_t i = 0; i < count; i++) {
-        const size_t field = header->key_fields[i];
-        const bool fits = csv->fields[field].bytes.size <= 2 * SILL_KEY_SIZE_MAX;
+        const uint32_t place = table->header.key_fields[i];
+        const struct slice text = record_text(&table->record, &table->record.fields[place]);
+        const bool fits = text.size <= SILL_KEY_SIZE_MAX;
         if (fits) {
-            key_add_column(&batch->keys, csv_text(csv, field), i + 1 == count);
+            key_add_column(&batch->keys, text, i + 1 == count);
         }
         if (!fits || batch->keys.size - start > SILL_KEY_SIZE_MAX) {
             batch->keys.size = start;
-            return reject_field(csv, header, field, "makes the key longer than its limit of 1 MiB");
+            return (struct fault){"makes the key longer than its limit of 1 MiB", place, true};
         }
     }
     event->key.size = batch->keys.size - start;
-    return SUCCESS;
+    return (struct fault){0};
 }
 
 static void assign_local_windows(struct batch *batch, sill_event *event)
@@ -107,26 +97,30 @@ static void assign_local_windows(struct batch *batch, sill_event *event)
     batch->window_count += event->window_count;
 }
 
-enum outcome batch_add_record(struct batch *batch, struct csv *csv, const struct header *header)
+struct fault batch_add_record(struct batch *batch, struct table *table, int64_t time_us)
 {
-    if (csv->field_count != header->column_count) {
-        const bool is_short = csv->field_count < header->column_count;
-        return FAIL_FIELD(header, csv, is_short ? csv->field_count : header->column_count,
-                          "the row has %zu field%s, but the header has %zu", csv->field_count,
-                          plural(csv->field_count), header->column_count);
-    }
+    const struct query *query = batch->query;
     sill_event *event = &batch->events[batch->count];
-    *event = (sill_event){0};
-    if (batch->query->time_column.data != NULL) {
-        TRY(read_time(batch->query, csv, header, event));
+    *event = (sill_event){.time = time_us};
+    const size_t value_size = batch->value_bytes.size;
+    struct fault fault = read_values(batch, table, event);
+    if (fault.problem == NULL) {
+        fault = read_key(batch, table, event);
     }
-    TRY(read_values(batch, csv, header, event));
-    TRY(read_key(batch, csv, header, event));
+    if (fault.problem != NULL) {
+        batch->value_bytes.size = value_size;
+        return fault;
+    }
+    /* The operator keeps the highest watermark, which makes it the newest time minus the delay. */
+    if (query->has_delay && query_has_time(query) &&
+        !__builtin_sub_overflow(time_us, query->delay_us, &event->watermark)) {
+        event->flags = SILL_EVENT_WATERMARK;
+    }
     if (batch->windows != NULL) {
         assign_local_windows(batch, event);
     }
-    batch->rows[batch->count++] = (struct batch_row){csv->record, csv->place};
-    return SUCCESS;
+    batch->rows[batch->count++] = batch_row_of(table);
+    return fault;
 }
 
 static void point_to_value_bytes(struct batch *batch)
@@ -156,6 +150,8 @@ void batch_begin(struct batch *batch, uint64_t first_row)
 {
     batch->first_row = first_row;
     batch->count = 0;
+    batch->has_aside = false;
+    batch->complaint.size = 0;
     batch->keys.size = 0;
     batch->value_bytes.size = 0;
     batch->window_count = 0;

@@ -2,18 +2,19 @@
 #ifndef CLI_BATCH_H
 #define CLI_BATCH_H
 
-#include "header.h"
+#include "table.h"
 
 enum {
     BATCH_ROWS_MAX = 512,
-    BATCH_BYTES_MAX =
-        64 * 1024 /* Of what the events point to. The row that reaches it is the last. */
+    /* Of what the events point to. The row that reaches it is the last. */
+    BATCH_BYTES_MAX = 64 * 1024
 };
 
 struct batch_row {
-    struct slice record; /* In the reader's buffer. */
+    struct slice record; /* In the table's buffer. */
+    uint64_t line;
     /* Where reading resumes if a checkpoint holds the rows up to and including this one. */
-    struct csv_place end;
+    struct place end;
 };
 
 struct batch {
@@ -23,6 +24,12 @@ struct batch {
     size_t count;
     sill_event events[BATCH_ROWS_MAX];
     struct batch_row rows[BATCH_ROWS_MAX];
+
+    /* A batch ends where a habit is learned or a row is set aside, so these follow all its rows. */
+    struct habits habits;
+    bool has_aside;
+    struct batch_row aside;
+    struct text complaint; /* Why that row was set aside, if that is to be told. */
 
     /* What the events point to. */
     sill_value *values;
@@ -46,17 +53,23 @@ static inline bool batch_is_full(const struct batch *batch)
     return batch->count == BATCH_ROWS_MAX || batch_bytes(batch) >= BATCH_BYTES_MAX;
 }
 
-/* Whether its last row took it far past the limit. */
+/* Whether a row took it far past the limit, even one that it then gave back. */
 static inline bool batch_is_huge(const struct batch *batch)
 {
-    return batch_bytes(batch) > 2 * BATCH_BYTES_MAX;
+    return batch_bytes(batch) > 2 * BATCH_BYTES_MAX ||
+           batch->keys.capacity + batch->value_bytes.capacity > 8 * BATCH_BYTES_MAX;
+}
+
+static inline struct batch_row batch_row_of(const struct table *table)
+{
+    return (struct batch_row){table->record.bytes, table->record.start.line, table->buffer.place};
 }
 
 /* Empties it. */
 void batch_begin(struct batch *batch, uint64_t first_row);
 
-/* Adds the reader's last record, or reports a bad row and adds nothing. */
-enum outcome batch_add_record(struct batch *batch, struct csv *csv, const struct header *header);
+/* Adds the table's last record, whose time has been read. With a fault it adds nothing. */
+struct fault batch_add_record(struct batch *batch, struct table *table, int64_t time_us);
 
 /* Makes the events ready for use. Nothing more can be added until it begins again. */
 void batch_seal(struct batch *batch);

@@ -1,55 +1,31 @@
 #include "csv.h"
 
-#include <stdlib.h>
-
 #include "marks.h"
 
 enum {
-    READ_SIZE = 256 * 1024,
-    RECORD_SIZE_MAX = 16 * 1024 * 1024,
-    FIELDS_MAX = 65536,
-    /* This many line feeds follow the buffer's bytes, so that scans need not look for its end. */
-    GUARD_SIZE = MARKS_BLOCK_SIZE,
+    FIELDS_MAX = 65536
 };
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
+_Static_assert((int)GUARD_SIZE >= (int)MARKS_BLOCK_SIZE, "a block may start at the guard");
 
-static void place_guard(struct text *buffer)
-{
-    memset(text_reserve(buffer, GUARD_SIZE), '\n', GUARD_SIZE);
-}
-
-void csv_open(struct csv *csv, struct source *source, const char *label)
-{
-    *csv = (struct csv){.source = source, .label = label, .place = CSV_START};
-    place_guard(&csv->buffer);
-}
-
-void csv_close(struct csv *csv)
-{
-    free(csv->fields);
-    text_free(&csv->buffer);
-    text_free(&csv->unquoted);
-}
-
-/* Returns the comma or line feed that ends the field, and takes the marks up to that. */
+/* Returns the separator or line feed that ends the field, and takes the marks up to that. */
 static inline const char *scan_bare_field(const char *start, struct marks *marks,
-                                          struct csv_field *field)
+                                          struct field *field)
 {
     const char *stop = marks_take(marks);
     while (*stop == '"') {
         stop = marks_take(marks);
     }
     const bool ends_in_return = *stop == '\n' && stop > start && stop[-1] == '\r';
-    *field = (struct csv_field){{start, (size_t)(stop - start) - ends_in_return}, false};
+    *field = (struct field){{start, (size_t)(stop - start) - ends_in_return}, SPELLING_PLAIN};
     return stop;
 }
 
 /* The same, but it returns whatever follows the closing quote, or `end` if there is none yet. */
 static inline const char *scan_quoted_field(const char *end, struct marks *marks,
-                                            struct csv_field *field, uint64_t *line_breaks)
+                                            struct field *field, uint64_t *line_breaks)
 {
-    *field = (struct csv_field){{marks_take(marks) + 1, 0}, false};
+    *field = (struct field){{marks_take(marks) + 1, 0}, SPELLING_PLAIN};
     for (const char *at = marks_take(marks); at < end; at = marks_take(marks)) {
         *line_breaks += *at == '\n';
         if (*at != '"') {
@@ -60,140 +36,140 @@ static inline const char *scan_quoted_field(const char *end, struct marks *marks
             field->bytes.size = (size_t)(at - field->bytes.data);
             return at[1] == '\r' && at[2] == '\n' ? at + 2 : at + 1;
         }
-        field->has_doubled_quotes = true;
+        field->spelling = SPELLING_DOUBLED_QUOTES;
     }
     return end;
 }
 
-static enum csv_step malformed(struct csv *csv, const char *problem)
+static inline const char *after_spaces(const char *at)
 {
-    csv->problem = problem;
-    return CSV_MALFORMED;
+    while (*at == ' ') {
+        at++;
+    }
+    return at;
 }
 
-static bool grow_fields(struct csv *csv)
+static inline const char *scan_padded_field(const char *start, const char *end, struct marks *marks,
+                                            struct field *field, uint64_t *line_breaks)
 {
-    if (csv->field_capacity == FIELDS_MAX) {
+    start = after_spaces(start);
+    if (*start == '"') {
+        const char *stop = after_spaces(scan_quoted_field(end, marks, field, line_breaks));
+        return stop + (stop[0] == '\r' && stop[1] == '\n');
+    }
+    const char *stop = scan_bare_field(start, marks, field);
+    field->bytes = slice_trim(field->bytes);
+    return stop;
+}
+
+static enum step reject(struct buffer *buffer, struct record *record, const char *problem)
+{
+    record->bytes = buffer_next_line(buffer);
+    record->problem = problem;
+    const size_t size = record->bytes.size > 0 ? record->bytes.size : buffer_rest(buffer).size;
+    if (size > RECORD_SIZE_MAX) {
+        record->problem = "the record is over 16 MiB";
+        return STEP_REFUSED;
+    }
+    if (record->bytes.size == 0) {
+        return STEP_NEEDS_BYTES;
+    }
+    buffer_pass(buffer, record->bytes.size, 1);
+    return STEP_MALFORMED;
+}
+
+static bool grow_fields(struct record *record)
+{
+    if (record->field_capacity == FIELDS_MAX) {
         return false;
     }
-    csv->field_capacity = csv->field_capacity > 0 ? 2 * csv->field_capacity : 16;
-    csv->fields = reallocate(csv->fields, csv->field_capacity, sizeof *csv->fields);
+    record->field_capacity = record->field_capacity > 0 ? 2 * record->field_capacity : 16;
+    record->fields = reallocate(record->fields, record->field_capacity, sizeof *record->fields);
     return true;
 }
 
-static void pass_over(struct csv *csv, size_t size, uint64_t lines)
+/* At the end of the text every line has its line feed, so only a quote can be left open. */
+static enum step explain_unfinished_record(struct buffer *buffer, struct record *record)
 {
-    csv->parsed += size;
-    csv->place.offset += size;
-    csv->place.line += lines;
-}
-
-/* At the end of the source every line has its line feed, so only a quote can be left open. */
-static enum csv_step explain_unfinished_record(struct csv *csv)
-{
-    const size_t size = csv->buffer.size - csv->parsed;
+    const size_t size = buffer_rest(buffer).size;
     if (size > RECORD_SIZE_MAX) {
-        return malformed(csv, "the record is over 16 MiB; is a closing quote missing?");
+        record->problem = "the record is over 16 MiB; is a closing quote missing?";
+        return STEP_REFUSED;
     }
-    if (!source_has_ended(csv->source)) {
-        return CSV_NEEDS_BYTES;
+    if (!buffer->has_ended) {
+        return STEP_NEEDS_BYTES;
     }
-    return size == 0 ? CSV_END : malformed(csv, "the quote that opens this field is never closed");
+    return size == 0 ? STEP_END
+                     : reject(buffer, record, "the quote that opens this field is never closed");
 }
 
-static enum csv_step scan_record(struct csv *csv)
+/* Most fields have no quote and end at a separator. This takes a run of those, but leaves room for
+ * one more field, and returns where that starts. */
+static inline const char *scan_simple_fields(const char *at, char separator, struct marks *marks,
+                                             struct record *record, size_t *count)
 {
-    const char *const start = csv->buffer.data + csv->parsed;
-    const char *const end = csv->buffer.data + csv->buffer.size;
+    struct field *field = record->fields + *count;
+    const struct field *const last = record->fields + record->field_capacity - 1;
+    for (const char *stop = NULL; field < last && *(stop = marks_peek(marks)) == separator;) {
+        marks_drop(marks);
+        *field++ = (struct field){{at, (size_t)(stop - at)}, SPELLING_PLAIN};
+        at = stop + 1;
+    }
+    *count = (size_t)(field - record->fields);
+    return at;
+}
+
+/* Inlined, so that the usual dialect pays nothing for the padded one. */
+__attribute__((always_inline)) static inline enum step
+scan_record(struct buffer *buffer, char separator, bool is_padded, struct record *record)
+{
+    const char *const start = buffer->data + buffer->parsed;
+    const char *const end = buffer->data + buffer->size;
     uint64_t line_breaks = 1;
-    csv->record_line = csv->place.line;
-    struct marks marks = marks_from(start);
+    record->start = buffer->place;
+    struct marks marks = marks_from(start, marks_word_of(separator));
     size_t count = 0;
     for (const char *at = start;; at++) {
-        if (count == csv->field_capacity && !grow_fields(csv)) {
-            return malformed(csv, "the record has over 65536 fields");
+        if (count == record->field_capacity && !grow_fields(record)) {
+            return reject(buffer, record, "the record has over 65536 fields");
         }
-        struct csv_field *field = &csv->fields[count++];
-        csv->field_count = count;
-        at = *at == '"' ? scan_quoted_field(end, &marks, field, &line_breaks)
-                        : scan_bare_field(at, &marks, field);
-        if (*at == ',') {
+        if (!is_padded && *at != '"') {
+            at = scan_simple_fields(at, separator, &marks, record, &count);
+        }
+        struct field *field = &record->fields[count++];
+        record->field_count = count;
+        if (is_padded) {
+            at = scan_padded_field(at, end, &marks, field, &line_breaks);
+        } else {
+            at = *at == '"' ? scan_quoted_field(end, &marks, field, &line_breaks)
+                            : scan_bare_field(at, &marks, field);
+        }
+        if (*at == separator) {
             continue;
         }
         if (at == end || at - start > RECORD_SIZE_MAX) {
-            return explain_unfinished_record(csv);
+            return explain_unfinished_record(buffer, record);
         }
         if (*at != '\n') {
-            return malformed(csv, "text follows the closing quote; double a quote that is data");
+            return reject(buffer, record,
+                          "text follows the closing quote; double a quote that is data");
         }
-        csv->record = (struct slice){start, (size_t)(at + 1 - start)};
-        pass_over(csv, csv->record.size, line_breaks);
-        return CSV_RECORD;
+        record->bytes = (struct slice){start, (size_t)(at + 1 - start)};
+        buffer_pass(buffer, record->bytes.size, line_breaks);
+        return STEP_RECORD;
     }
 }
 
-enum csv_step csv_next(struct csv *csv)
+enum step csv_next(struct buffer *buffer, struct dialect dialect, struct record *record)
 {
-    const size_t mark_size = sizeof byte_order_mark - 1;
-    if (csv->place.offset == 0 && memcmp(csv->buffer.data, byte_order_mark, mark_size) == 0) {
-        pass_over(csv, mark_size, 0);
-    }
     for (;;) {
-        const char *at = csv->buffer.data + csv->parsed;
+        const char *at = buffer->data + buffer->parsed;
         const size_t blank_size = at[0] == '\r' ? 2 : 1;
-        if (at[blank_size - 1] != '\n' || csv->parsed + blank_size > csv->buffer.size) {
-            return scan_record(csv);
+        if (at[blank_size - 1] != '\n' || buffer->parsed + blank_size > buffer->size) {
+            break;
         }
-        pass_over(csv, blank_size, 1);
+        buffer_pass(buffer, blank_size, 1);
     }
-}
-
-enum outcome csv_fill(struct csv *csv, bool *grew)
-{
-    struct text *buffer = &csv->buffer;
-    if (csv->parsed > 0) {
-        buffer->size -= csv->parsed;
-        memmove(buffer->data, buffer->data + csv->parsed, buffer->size);
-        csv->parsed = 0;
-        /* What a huge record took goes back, to leave room under the memory limit. */
-        text_shrink(buffer, 4 * READ_SIZE);
-    }
-    /* An unfinished record is scanned again from its start. Letting a long one grow by half before
-     * each new try keeps the total linear. */
-    const size_t size_before = buffer->size;
-    const size_t size_wanted = size_before < READ_SIZE ? 0 : size_before + size_before / 2;
-    size_t size = 0;
-    do {
-        TRY(source_read(csv->source, text_reserve(buffer, READ_SIZE), READ_SIZE, &size));
-        buffer->size += size;
-    } while (size > 0 && buffer->size < size_wanted && buffer->size <= RECORD_SIZE_MAX);
-
-    if (source_has_ended(csv->source) && buffer->size > 0 &&
-        buffer->data[buffer->size - 1] != '\n') {
-        text_add_char(buffer, '\n');
-    }
-    place_guard(buffer);
-    *grew = buffer->size > size_before;
-    return SUCCESS;
-}
-
-enum outcome csv_skip_to(struct csv *csv, struct csv_place place)
-{
-    if (place.offset <= csv->place.offset) {
-        return SUCCESS;
-    }
-    const uint64_t distance = place.offset - csv->place.offset;
-    const size_t buffered = csv->buffer.size - csv->parsed;
-    csv->parsed += distance < buffered ? distance : buffered;
-    csv->place = place;
-    return distance > buffered ? source_skip(csv->source, distance - buffered) : SUCCESS;
-}
-
-struct slice csv_undouble_quotes(struct csv *csv, struct slice bytes)
-{
-    csv->unquoted.size = 0;
-    for (size_t i = 0; i < bytes.size; i += bytes.data[i] == '"' ? 2 : 1) {
-        text_add_char(&csv->unquoted, bytes.data[i]);
-    }
-    return text_slice(&csv->unquoted);
+    return dialect.is_padded ? scan_record(buffer, dialect.separator, true, record)
+                             : scan_record(buffer, dialect.separator, false, record);
 }

@@ -1,29 +1,50 @@
-/* The first record of an input, and where in it the query's columns stand. */
+/* The columns that a query wants, and where they stand among an input's fields.
+ *
+ * A name is found in any letter case and with stray spaces, unless a column has it exactly. */
 #ifndef CLI_HEADER_H
 #define CLI_HEADER_H
 
-#include "csv.h"
 #include "query/query.h"
+#include "record.h"
 
-/* Starts from all zeros and ends with header_free(). */
+/* Ends with header_free(). */
 struct header {
-    size_t column_count; /* 0 until it has been read. */
+    /* The time if there is one, then the keys, then the values, in the query's order. */
+    size_t wanted_count;
+    struct slice *wanted;
+    const char **options; /* Which option asks for each. */
+    uint32_t *fields;     /* Until a header is bound, each one's own index. */
+    const uint32_t *key_fields;
+    const uint32_t *value_fields;
+
+    /* Of the fields of a row. */
+    size_t column_count;
     struct slice *names;
     struct text name_bytes;
-
-    /* Field indexes, in the order of the query's own lists. */
-    size_t time_field;
-    size_t *key_fields;
-    size_t *value_fields;
+    struct text line; /* As it was read. JSON has none. */
 };
 
-/* Takes the reader's last record as the header. A column that it lacks gives WRONG_USAGE. */
-enum outcome header_bind(struct header *header, struct csv *csv, const struct query *query);
+void header_init(struct header *header, const struct query *query);
 void header_free(struct header *header);
 
-/* Reports a problem in the reader's last record, with its file, line and column. */
-void header_report_field(const struct header *header, const struct csv *csv, size_t field,
-                         const char *format, ...) PRINTF_LIKE(4);
-#define FAIL_FIELD(...) (header_report_field(__VA_ARGS__), FAILURE)
+/* How well a record would do as the header. */
+struct likeness {
+    size_t found;  /* Of the wanted names. */
+    size_t named;  /* Fields that have one of them. */
+    size_t filled; /* Fields that are not blank. */
+};
+struct likeness header_likeness(const struct header *header, struct record *record);
+
+/* Takes a record as the header. A column that it lacks gives WRONG_USAGE. */
+enum outcome header_bind(struct header *header, struct record *record, const char *label);
+
+/* Whether a record has the names of the bound header, in the same order. */
+bool header_is_repeated_by(const struct header *header, struct record *record);
+
+/* Sets the names to the lines of `listing`, for the message below. */
+void header_list_names(struct header *header, struct slice listing);
+/* Reports "`subject` has no `noun` NAME", and what `origin` names instead. */
+void header_report_missing(const struct header *header, size_t wanted, const char *subject,
+                           const char *noun, const char *origin);
 
 #endif

@@ -28,6 +28,7 @@ struct source {
     const char *label;
     int fd;
     bool is_regular;
+    off_t start; /* Standard input may be a file that has been read in part. */
     enum packing packing;
     bool raw_ended;
     bool inside_member; /* A gzip file is a series of members, and may end only between them. */
@@ -60,6 +61,7 @@ enum outcome source_open(const char *path, struct source **source)
         return FAIL_ERRNO("open", opened->label);
     }
     opened->is_regular = S_ISREG(info.st_mode);
+    opened->start = lseek(opened->fd, 0, SEEK_CUR);
     return SUCCESS;
 }
 
@@ -219,5 +221,20 @@ enum outcome source_skip(struct source *source, uint64_t size)
         TRY(source_read(source, discarded, size < RAW_SIZE ? size : RAW_SIZE, &skipped));
         size -= skipped;
     }
+    return SUCCESS;
+}
+
+enum outcome source_rewind(struct source *source)
+{
+    if (lseek(source->fd, source->start, SEEK_SET) < 0) {
+        return FAIL_ERRNO("seek in", source->label);
+    }
+    if (source->packing == PACKING_GZIP) {
+        inflateReset(&source->zlib);
+    }
+    source->zlib.avail_in = 0;
+    source->raw_size = 0;
+    source->raw_ended = false;
+    source->inside_member = false;
     return SUCCESS;
 }

@@ -26,6 +26,9 @@ uint64_t source_raw_offset(const struct source *source);
 /* Passes over `size` bytes of a regular file, or all that is left of it. */
 enum outcome source_skip(struct source *source, uint64_t size);
 
+/* Goes back to the start of a regular file. */
+enum outcome source_rewind(struct source *source);
+
 /* From now on, also adds the bytes to `digest` as they are read, before any unpacking. */
 void source_digest_into(struct source *source, struct digest *digest);
 

@@ -6,6 +6,7 @@ static const struct {
 } kinds[OUTPUT_KINDS] = {
     [OUTPUT_RESULTS] = {"--output", "results"},
     [OUTPUT_LATE_ROWS] = {"--late-output", "late rows"},
+    [OUTPUT_BAD_ROWS] = {"--bad-rows", "bad rows"},
 };
 
 const char *output_option(enum output_kind kind)

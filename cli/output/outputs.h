@@ -7,6 +7,7 @@
 enum output_kind {
     OUTPUT_RESULTS,
     OUTPUT_LATE_ROWS,
+    OUTPUT_BAD_ROWS,
     OUTPUT_KINDS
 };
 

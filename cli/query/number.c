@@ -12,6 +12,8 @@ enum {
     EXPONENT_BIAS = 1023
 };
 
+const char not_a_number[] = "is not a number";
+
 /* Each is exact as a double too. */
 static const uint64_t powers_of_ten[UINT64_DIGITS] = {
     1U,
@@ -138,7 +140,7 @@ static const char *parse_any_number(struct slice text, sill_value *value)
     struct numeral numeral;
     if (!scan_numeral(text, &numeral)) {
         *value = (sill_value){.type = SILL_VALUE_MISSING};
-        return number_is_missing(text) ? NULL : "is not a number";
+        return number_is_missing(text) ? NULL : not_a_number;
     }
     const uint64_t digits = numeral.decimal.digits;
     if (!numeral.has_point && !numeral.has_exponent) {

@@ -12,6 +12,9 @@ __extension__ typedef unsigned __int128 uint128;
  * that starts with it. */
 const char *number_parse(struct slice text, sill_value *value);
 
+/* The commonest of those problems. Compare it by address. */
+extern const char not_a_number[];
+
 /* Whether `text` is empty, or one of the marks such as NA. */
 bool number_is_missing(struct slice text);
 

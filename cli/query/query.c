@@ -263,7 +263,7 @@ static void describe_columns(const struct query *query, struct text *out, struct
 {
     text_add(value, query->time_column);
     describe_option(out, "--time", value);
-    text_add(value, slice_of(time_format_name(query->time_rules.format)));
+    text_add(value, slice_of(time_format_name(&query->time_rules)));
     describe_option(out, "--time-format", value);
     text_add(value, slice_of(query->zone_name != NULL ? query->zone_name : "UTC"));
     describe_option(out, "--tz", value);
@@ -279,6 +279,24 @@ static void describe_columns(const struct query *query, struct text *out, struct
         query_add_measure_name(query, i, ':', value);
     }
     describe_option(out, "--agg", value);
+}
+
+static void describe_reading(const struct query *query, struct text *out, struct text *value)
+{
+    text_add(value, (struct slice){&query->separator, query->separator != 0});
+    describe_option(out, "--separator", value);
+    text_add(value, (struct slice){&query->decimal_mark, query->decimal_mark != 0});
+    describe_option(out, "--decimal", value);
+    if (query->header_line > 0) {
+        text_printf(value, "%" PRIu64, query->header_line);
+    }
+    describe_option(out, "--header-line", value);
+    text_add(value, slice_of(query->encoding != NULL ? query->encoding : ""));
+    describe_option(out, "--encoding", value);
+    if (query->max_skew_us > 0) {
+        text_printf(value, "%s", duration_label(query->max_skew_us).string);
+    }
+    describe_option(out, "--max-skew", value);
 }
 
 static void describe_windows(const struct query *query, struct text *out, struct text *value)
@@ -318,6 +336,7 @@ void query_describe(const struct query *query, struct text *out)
 {
     struct text value = {0};
     describe_columns(query, out, &value);
+    describe_reading(query, out, &value);
     describe_windows(query, out, &value);
     describe_firing(query, out, &value);
     text_free(&value);

@@ -10,6 +10,14 @@
 
 /* Its strings point into the command line. Starts from all zeros and ends with query_free(). */
 struct query {
+    /* How inputs are read. For each, 0 or NULL leaves it to what they hold. */
+    char separator;
+    char decimal_mark;
+    uint64_t header_line;
+    const char *encoding;
+    bool sets_bad_rows_aside;
+    int64_t max_skew_us; /* 0 if there is no limit. */
+
     struct slice time_column; /* `data` is NULL if there is none, as a global window allows. */
     struct time_rules time_rules;
     const char *zone_name; /* NULL for UTC. */
@@ -40,6 +48,16 @@ enum outcome query_set_unclear_times(struct query *query, struct slice name);
 enum outcome query_set_mode(struct query *query, struct slice name);
 enum outcome query_set_measures(struct query *query, struct slice list);
 void query_free(struct query *query);
+
+static inline bool separator_is_allowed(char c)
+{
+    return c > '\0' && c < 0x7F && strchr(" \"\r\n", c) == NULL;
+}
+
+static inline bool query_has_time(const struct query *query)
+{
+    return query->time_column.data != NULL;
+}
 
 static inline bool query_has_grid(const struct query *query)
 {

@@ -1,22 +1,12 @@
 #include "timestamp.h"
 
-#include "common/units.h"
 #include "number.h"
+#include "time_pattern.h"
 
-/* The calendar repeats every 400 years. Years are counted from March, so leap days come last. */
-enum {
-    ERA_YEARS = 400,
-    ERA_DAYS = 146097,
-    DAYS_FROM_YEAR_0_TO_1970 = 719468
-};
-
-#define YEAR_0_US (-719528 * DAY_US)
-#define YEAR_10000_US (2932897 * DAY_US)
-
-static const char not_a_time[] = "is not a time such as 2013-01-31T10:00:00Z or 1359626400";
 static const char out_of_range[] = "is outside the years 0 to 9999; check --time-format";
-static const char ambiguous[] = "could be a date, or a count since 1970 in several units; if it is "
-                                "a count, give its unit with --time-format, such as epoch-s";
+static const char ambiguous[] =
+    "could be a date, or a count in several units; say which with --time-format, such as %Y%m%d "
+    "or epoch-s";
 static const char repeated[] =
     "occurs twice in the --tz zone, whose clocks went back; write the time with its offset from "
     "UTC, or choose with --unclear-times earlier or later";
@@ -25,104 +15,33 @@ static const char skipped[] =
     "with its offset from UTC, or choose with --unclear-times earlier or later";
 
 static const char *const format_names[] = {
-    [TIME_FORMAT_AUTO] = "auto",         [TIME_FORMAT_EPOCH_S] = "epoch-s",
+    [TIME_FORMAT_AUTO] = "auto",         [TIME_FORMAT_DAY_FIRST] = "dmy",
+    [TIME_FORMAT_MONTH_FIRST] = "mdy",   [TIME_FORMAT_EPOCH_S] = "epoch-s",
     [TIME_FORMAT_EPOCH_MS] = "epoch-ms", [TIME_FORMAT_EPOCH_US] = "epoch-us",
-    [TIME_FORMAT_EPOCH_NS] = "epoch-ns",
+    [TIME_FORMAT_EPOCH_NS] = "epoch-ns", [TIME_FORMAT_SPREADSHEET] = "spreadsheet",
 };
 
-struct date {
-    int64_t year;
-    int64_t month;
-    int64_t day;
-};
-
-/* Once a step fails, `valid` stays false, so a parser need only look at it at the end. */
-struct cursor {
-    const char *at;
-    const char *end;
-    bool valid;
-};
-
-bool time_format_parse(const char *name, enum time_format *format)
+const char *time_format_set(struct time_rules *rules, const char *name)
 {
+    const char *const meant = strcmp(name, "%s") == 0 ? format_names[TIME_FORMAT_EPOCH_S] : name;
     for (size_t i = 0; i < COUNT_OF(format_names); i++) {
-        if (strcmp(name, format_names[i]) == 0) {
-            *format = (enum time_format)i;
-            return true;
+        if (strcmp(meant, format_names[i]) == 0) {
+            rules->format = (enum time_format)i;
+            return NULL;
         }
     }
-    return false;
-}
-
-const char *time_format_name(enum time_format format)
-{
-    return format_names[format];
-}
-
-static int64_t days_before_year_of_era(uint32_t year)
-{
-    return year * 365 + year / 4 - year / 100;
-}
-
-static int64_t days_before_month_from_march(uint32_t month)
-{
-    return (153 * month + 2) / 5;
-}
-
-/* For years from 0. Starting an era early keeps the divisions unsigned, and so cheap. */
-static inline int64_t days_of_date(struct date date)
-{
-    const bool is_early = date.month <= 2;
-    const uint32_t year = (uint32_t)(date.year + ERA_YEARS - is_early);
-    const uint32_t month = (uint32_t)(is_early ? date.month + 9 : date.month - 3);
-    return days_before_year_of_era(year) + year / ERA_YEARS + days_before_month_from_march(month) +
-           date.day - 1 - ERA_DAYS - DAYS_FROM_YEAR_0_TO_1970;
-}
-
-static struct date date_of_days(int64_t days)
-{
-    const int64_t era = floor_divide(days + DAYS_FROM_YEAR_0_TO_1970, ERA_DAYS);
-    const int64_t day_of_era = days + DAYS_FROM_YEAR_0_TO_1970 - era * ERA_DAYS;
-    const int64_t leap_days = day_of_era / 1460 - day_of_era / 36524 + day_of_era / (ERA_DAYS - 1);
-    const int64_t year = (day_of_era - leap_days) / 365;
-    const int64_t day_of_year = day_of_era - days_before_year_of_era((uint32_t)year);
-    const int64_t month = (5 * day_of_year + 2) / 153;
-    return (struct date){era * ERA_YEARS + year + (month >= 10), (month + 2) % 12 + 1,
-                         day_of_year - days_before_month_from_march((uint32_t)month) + 1};
-}
-
-static inline bool date_exists(struct date date)
-{
-    static const int64_t month_days[] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    if (date.month == 2 && date.day == 29) {
-        return date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
+    if (strchr(name, '%') == NULL) {
+        return "auto, dmy, mdy, epoch-s, epoch-ms, epoch-us, epoch-ns, spreadsheet, or a pattern "
+               "such as %d/%m/%y";
     }
-    return date.month <= 12 && date.day >= 1 && date.day <= month_days[date.month];
+    rules->format = TIME_FORMAT_PATTERN;
+    rules->pattern = name;
+    return time_pattern_check(name);
 }
 
-static inline bool take(struct cursor *cursor, char c)
+const char *time_format_name(const struct time_rules *rules)
 {
-    const bool found = cursor->at < cursor->end && *cursor->at == c;
-    cursor->at += found;
-    return found;
-}
-
-static inline void expect(struct cursor *cursor, bool condition)
-{
-    cursor->valid &= condition;
-}
-
-static inline int64_t take_two_digits(struct cursor *cursor, int64_t largest)
-{
-    const char *at = cursor->at;
-    if (cursor->end - at < 2 || !is_digit(at[0]) || !is_digit(at[1])) {
-        cursor->valid = false;
-        return 0;
-    }
-    const int64_t value = (at[0] - '0') * 10 + (at[1] - '0');
-    expect(cursor, value <= largest);
-    cursor->at += 2;
-    return value;
+    return rules->format == TIME_FORMAT_PATTERN ? rules->pattern : format_names[rules->format];
 }
 
 /* Takes the likes of 10:15:00, eight bytes at once. If that is not there it takes nothing. */
@@ -146,58 +65,34 @@ static inline bool take_three_pairs(struct cursor *cursor, char separator, int64
     return true;
 }
 
-static inline struct slice take_digits(struct cursor *cursor)
+/* The commonest form by far gets a path of its own: 2013-01-31T10:00:00, and what may follow. */
+static inline bool read_rfc_3339(struct cursor cursor, struct moment *moment)
 {
-    const char *const start = cursor->at;
-    while (cursor->at < cursor->end && is_digit(*cursor->at)) {
-        cursor->at++;
+    const char *const century = cursor.at;
+    int64_t date[3];
+    int64_t clock[3];
+    if (cursor.end - century < 2 || !is_digit(century[0]) || !is_digit(century[1])) {
+        return false;
     }
-    expect(cursor, cursor->at > start);
-    return (struct slice){start, (size_t)(cursor->at - start)};
-}
-
-/* The digits after a decimal point, in billionths. */
-static inline int64_t take_fraction(struct cursor *cursor)
-{
-    const struct slice digits = take_digits(cursor);
-    int64_t billionths = 0;
-    for (size_t i = 0; i < 9; i++) {
-        billionths = billionths * 10 + (i < digits.size ? digits.data[i] - '0' : 0);
+    cursor.at += 2;
+    if (!take_three_pairs(&cursor, '-', date) || !(take(&cursor, 'T') || take(&cursor, ' ')) ||
+        !take_three_pairs(&cursor, ':', clock)) {
+        return false;
     }
-    return billionths;
-}
-
-static inline int64_t take_time_of_day_us(struct cursor *cursor)
-{
-    int64_t clock[3] = {0};
-    int64_t within_minute_us = 0;
-    if (take_three_pairs(cursor, ':', clock)) {
-        expect(cursor, clock[0] <= 23 && clock[1] <= 59 && clock[2] <= 60);
-        within_minute_us = clock[2] * SECOND_US;
-        within_minute_us += take(cursor, '.') ? take_fraction(cursor) / 1000 : 0;
-    } else {
-        clock[0] = take_two_digits(cursor, 23);
-        expect(cursor, take(cursor, ':'));
-        clock[1] = take_two_digits(cursor, 59);
+    expect(&cursor, clock[0] <= 23 && clock[1] <= 59 && clock[2] <= 60);
+    const int64_t fraction_us = take(&cursor, '.') ? take_fraction(&cursor) / 1000 : 0;
+    *moment = (struct moment){
+        .date = {1000 * (century[0] - '0') + 100 * (century[1] - '0') + date[0], date[1], date[2]},
+        .within_day_us = time_of_day_us(clock[0], clock[1], clock[2] * SECOND_US + fraction_us),
+        .has_hour = true,
+        .has_offset = cursor.at != cursor.end,
+    };
+    if (!moment->has_offset || take(&cursor, 'Z')) {
+        return cursor.valid && cursor.at == cursor.end;
     }
-    const int64_t minutes = 60 * clock[0] + clock[1];
-    /* A leap second stays in the minute, and so the day, that it names. */
-    const int64_t minute_us = 60 * SECOND_US;
-    return minutes * minute_us + (within_minute_us < minute_us ? within_minute_us : minute_us - 1);
-}
-
-static inline int64_t take_zone_offset_us(struct cursor *cursor)
-{
-    if (take(cursor, 'Z') || take(cursor, 'z')) {
-        return 0;
-    }
-    const bool west = take(cursor, '-');
-    expect(cursor, west || take(cursor, '+'));
-    int64_t minutes = 60 * take_two_digits(cursor, 23);
-    if (take(cursor, ':') || cursor->at < cursor->end) {
-        minutes += take_two_digits(cursor, 59);
-    }
-    return (west ? -minutes : minutes) * 60 * SECOND_US;
+    struct cursor rest = cursor; /* A copy, so that the cursor itself can stay in registers. */
+    moment->offset_us = take_offset_us(&rest);
+    return rest.valid && rest.at == rest.end;
 }
 
 static const char *time_of_reading(const struct time_rules *rules, int64_t reading_us,
@@ -212,30 +107,17 @@ static const char *time_of_reading(const struct time_rules *rules, int64_t readi
     return NULL;
 }
 
-static const char *parse_calendar(struct cursor cursor, const struct time_rules *rules,
-                                  int64_t *time_us)
+static inline const char *time_of_moment(const struct moment *moment,
+                                         const struct time_rules *rules, int64_t *time_us)
 {
-    const int64_t century = take_two_digits(&cursor, 99);
-    int64_t pairs[3];
-    if (!take_three_pairs(&cursor, '-', pairs)) {
-        return not_a_time;
-    }
-    const struct date date = {100 * century + pairs[0], pairs[1], pairs[2]};
-    *time_us = days_of_date(date) * DAY_US;
-    const bool has_hour = take(&cursor, 'T') || take(&cursor, ' ') || take(&cursor, 't');
-    *time_us += has_hour ? take_time_of_day_us(&cursor) : 0;
-    const bool has_offset = has_hour && cursor.at != cursor.end;
-    *time_us -= has_offset ? take_zone_offset_us(&cursor) : 0;
-    if (!cursor.valid || cursor.at != cursor.end) {
-        return not_a_time;
-    }
-    if (!date_exists(date)) {
+    if (!date_exists(moment->date)) {
         return "names a day that is not in the calendar";
     }
-    if (has_offset || rules->zone == NULL) {
+    *time_us = days_of_date(moment->date) * DAY_US + moment->within_day_us - moment->offset_us;
+    if (moment->has_offset || rules->zone == NULL) {
         return NULL;
     }
-    if (has_hour) {
+    if (moment->has_hour) {
         return time_of_reading(rules, *time_us, time_us);
     }
     /* A day has one start, even where the clocks change at midnight. */
@@ -265,47 +147,105 @@ static enum time_format guess_epoch_unit(uint64_t count)
     return TIME_FORMAT_AUTO;
 }
 
-static const char *parse_epoch(struct cursor cursor, enum time_format format, int64_t *time_us)
+/* A number with an optional sign and fraction. */
+struct count {
+    bool negative;
+    struct slice digits;
+    int64_t billionths;
+};
+
+static inline bool read_count(struct cursor cursor, struct count *count)
+{
+    count->negative = take(&cursor, '-');
+    count->digits = take_digits(&cursor);
+    count->billionths = take(&cursor, '.') ? take_fraction(&cursor) : 0;
+    return cursor.valid && cursor.at == cursor.end;
+}
+
+/* Days since 1899-12-30 on the local clock. Their ten or so decimals only hold milliseconds. */
+static const char *time_of_serial(const struct count *count, const struct time_rules *rules,
+                                  int64_t *time_us)
+{
+    enum {
+        SERIAL_OF_1970 = 25569,
+        SERIAL_MIN = 61 /* Spreadsheets disagree on the days before 1900-03-01. */
+    };
+    uint64_t serial = 0;
+    if (count->negative || !count_parse(count->digits, &serial) || serial < SERIAL_MIN ||
+        serial >= YEAR_10000_US / DAY_US + SERIAL_OF_1970) {
+        return "is not a spreadsheet's day from March 1900 to 9999; check --time-format";
+    }
+    const struct moment moment = {
+        .date = date_of_days((int64_t)serial - SERIAL_OF_1970),
+        .within_day_us = (count->billionths * 86400 + 500000) / 1000000 * 1000,
+        .has_hour = count->billionths > 0,
+    };
+    return time_of_moment(&moment, rules, time_us);
+}
+
+/* `unit` is TIME_FORMAT_AUTO if the length is to tell. */
+static const char *time_of_epoch(const struct count *count, enum time_format unit, int64_t *time_us)
 {
     static const int64_t unit_ns[] = {[TIME_FORMAT_EPOCH_S] = 1000000000,
                                       [TIME_FORMAT_EPOCH_MS] = 1000000,
                                       [TIME_FORMAT_EPOCH_US] = 1000,
                                       [TIME_FORMAT_EPOCH_NS] = 1};
-    const bool negative = take(&cursor, '-');
-    const struct slice digits = take_digits(&cursor);
-    const int64_t billionths = take(&cursor, '.') ? take_fraction(&cursor) : 0;
-    if (!cursor.valid || cursor.at != cursor.end) {
-        return format == TIME_FORMAT_AUTO ? not_a_time : "is not a number, as --time-format says";
-    }
-    uint64_t count = 0;
-    if (!count_parse(digits, &count)) {
+    uint64_t whole = 0;
+    if (!count_parse(count->digits, &whole)) {
         return out_of_range;
     }
-    const enum time_format unit = format == TIME_FORMAT_AUTO ? guess_epoch_unit(count) : format;
+    unit = unit == TIME_FORMAT_AUTO ? guess_epoch_unit(whole) : unit;
     if (unit == TIME_FORMAT_AUTO) {
         return ambiguous;
     }
     const bool in_ns = unit == TIME_FORMAT_EPOCH_NS;
     const uint128 whole_us =
-        in_ns ? count / 1000 : (uint128)count * (uint64_t)(unit_ns[unit] / 1000);
-    if (whole_us >= (uint64_t)(negative ? -YEAR_0_US : YEAR_10000_US)) {
+        in_ns ? whole / 1000 : (uint128)whole * (uint64_t)(unit_ns[unit] / 1000);
+    if (whole_us >= (uint64_t)(count->negative ? -YEAR_0_US : YEAR_10000_US)) {
         return out_of_range;
     }
     const int64_t rest_ns =
-        in_ns ? (int64_t)(count % 1000) : billionths * unit_ns[unit] / 1000000000;
-    const int64_t sign = negative ? -1 : 1;
+        in_ns ? (int64_t)(whole % 1000) : count->billionths * unit_ns[unit] / 1000000000;
+    const int64_t sign = count->negative ? -1 : 1;
     *time_us = sign * (int64_t)whole_us + floor_divide(sign * rest_ns, 1000);
     return NULL;
 }
 
-const char *timestamp_parse(struct slice text, const struct time_rules *rules, int64_t *time_us)
+static const char *read_in_given_format(struct cursor cursor, const struct time_rules *rules,
+                                        int64_t *time_us)
+{
+    if (rules->format == TIME_FORMAT_PATTERN) {
+        struct moment moment;
+        return time_pattern_read(cursor, rules->pattern, &moment)
+                   ? time_of_moment(&moment, rules, time_us)
+                   : "does not fit the pattern of --time-format";
+    }
+    struct count count;
+    if (!read_count(cursor, &count)) {
+        return "is not a number, as --time-format says";
+    }
+    return rules->format == TIME_FORMAT_SPREADSHEET ? time_of_serial(&count, rules, time_us)
+                                                    : time_of_epoch(&count, rules->format, time_us);
+}
+
+const char *timestamp_read(struct slice text, const struct time_rules *rules,
+                           enum date_order *order, int64_t *time_us)
 {
     text = slice_trim(text);
     const struct cursor cursor = {text.data, text.data + text.size, true};
-    if (rules->format == TIME_FORMAT_AUTO && text.size > 4 && text.data[4] == '-') {
-        return parse_calendar(cursor, rules, time_us);
+    if (rules->format > TIME_FORMAT_MONTH_FIRST) {
+        return read_in_given_format(cursor, rules, time_us);
     }
-    return parse_epoch(cursor, rules->format, time_us);
+    struct moment moment;
+    if (read_rfc_3339(cursor, &moment)) {
+        return time_of_moment(&moment, rules, time_us);
+    }
+    struct count count;
+    if (read_count(cursor, &count)) {
+        return time_of_epoch(&count, TIME_FORMAT_AUTO, time_us);
+    }
+    const char *problem = time_forms_read(cursor, order, &moment);
+    return problem != NULL ? problem : time_of_moment(&moment, rules, time_us);
 }
 
 static void add_two_digits(struct text *out, char before, int64_t value)

@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 
+#include "accounts.h"
 #include "common/clock.h"
 #include "common/signals.h"
-#include "output/late_rows.h"
+#include "output/row_copies.h"
 #include "output/write_behind.h"
 #include "read_ahead.h"
 
@@ -99,52 +100,45 @@ static enum outcome follow_the_clock(struct pipeline *pipeline)
     return fire(pipeline);
 }
 
-/* For the batch's rows from `first` to before `end`, which the windows have just taken. */
-static enum outcome account_for_rows(struct pipeline *pipeline, const struct batch *batch,
-                                     size_t first, size_t end)
-{
-    struct tally *tally = &pipeline->progress->tally;
-    for (size_t i = first; i < end; i++) {
-        const uint16_t outcome = batch->events[i].outcome;
-        tally->counted += outcome == SILL_OUTCOME_COUNTED || outcome == SILL_OUTCOME_PARTLY_LATE;
-        tally->partly_late += outcome == SILL_OUTCOME_PARTLY_LATE;
-        tally->in_no_window += outcome == SILL_OUTCOME_NO_WINDOW;
-        if (outcome == SILL_OUTCOME_LATE) {
-            tally->late++;
-            TRY(late_rows_write(&pipeline->outputs->of[OUTPUT_LATE_ROWS], batch->rows[i].record));
-        }
-    }
-    if (end > first) {
-        pipeline->progress->place = batch->rows[end - 1].end;
-    }
-    return SUCCESS;
-}
-
 static enum outcome feed_batch(struct pipeline *pipeline, struct batch *batch)
 {
     pipeline->gauge.input_offset = batch->raw_offset;
     TRY(follow_the_clock(pipeline));
+    const struct accounts accounts = {pipeline->settings, pipeline->progress, pipeline->outputs};
     for (size_t done = 0; done < batch->count;) {
         size_t taken = 0;
         TRY(outcome_of(sill_windows_add(pipeline->windows, batch->events + done,
                                         batch->count - done, &taken, &pipeline->error),
                        &pipeline->error));
-        TRY(account_for_rows(pipeline, batch, done, done + taken));
+        TRY(accounts_enter_rows(accounts, batch, done, done + taken));
         done += taken;
         TRY(fire(pipeline));
     }
+    TRY(accounts_close_batch(accounts, batch));
     return pause_point(pipeline, false);
+}
+
+static enum outcome advance(struct pipeline *pipeline, int64_t watermark_us)
+{
+    TRY(outcome_of(sill_windows_advance(pipeline->windows, watermark_us, &pipeline->error),
+                   &pipeline->error));
+    return fire(pipeline);
 }
 
 /* Whoever watches a live stream gets its results before the run waits for more. */
 static enum outcome read_more(struct pipeline *pipeline, struct reader *reader)
 {
-    if (reader->is_pipe) {
-        TRY(outputs_flush(pipeline->outputs));
-    }
     bool grew = false;
-    TRY(csv_fill(&reader->csv, &grew));
-    pipeline->holds_rows_of_pipe = reader->is_pipe && grew;
+    if (!reader->table.is_pipe) {
+        return buffer_fill(&reader->table.buffer, &grew);
+    }
+    TRY(outputs_flush(pipeline->outputs));
+    TRY(buffer_fill(&reader->table.buffer, &grew));
+    pipeline->holds_rows_of_pipe = grew || reader->inquiry.question == QUESTION_SKEW;
+    const int64_t newest_us = pipeline->progress->newest_us;
+    if (idle_note_fill(&pipeline->idle, reader, grew) && newest_us != INT64_MIN) {
+        return advance(pipeline, idle_watermark(&pipeline->settings->query, newest_us));
+    }
     return SUCCESS;
 }
 
@@ -152,11 +146,11 @@ static enum outcome read_more(struct pipeline *pipeline, struct reader *reader)
 static enum outcome read_in_step(struct pipeline *pipeline, struct reader *reader,
                                  struct batch *batch)
 {
-    for (enum csv_step step = CSV_RECORD; step != CSV_END;) {
+    for (enum step step = STEP_RECORD; step != STEP_END;) {
         const enum outcome gathered = reader_gather(reader, batch, &step);
         TRY(feed_batch(pipeline, batch));
         TRY(gathered);
-        if (step == CSV_NEEDS_BYTES) {
+        if (step == STEP_NEEDS_BYTES) {
             TRY(read_more(pipeline, reader));
         }
     }
@@ -176,7 +170,7 @@ static enum outcome read_with_help(struct pipeline *pipeline, struct read_ahead 
 
 static enum outcome read_rows(struct pipeline *pipeline, struct reader *reader)
 {
-    struct read_ahead *ahead = reader->is_pipe ? NULL : read_ahead_start(reader);
+    struct read_ahead *ahead = reader->table.is_pipe ? NULL : read_ahead_start(reader);
     if (ahead != NULL) {
         const enum outcome outcome = read_with_help(pipeline, ahead);
         read_ahead_end(ahead);
@@ -188,68 +182,55 @@ static enum outcome read_rows(struct pipeline *pipeline, struct reader *reader)
     return outcome;
 }
 
-/* Leaves the header unread if the input is empty and may be. */
-static enum outcome read_header(struct pipeline *pipeline, struct reader *reader)
+static enum outcome prepare_reader(struct pipeline *pipeline, struct reader *reader)
 {
-    enum csv_step step = CSV_NEEDS_BYTES;
-    while ((step = csv_next(&reader->csv)) == CSV_NEEDS_BYTES) {
+    for (;;) {
+        enum step step = STEP_NEEDS_BYTES;
+        TRY(reader_prepare(reader, pipeline->progress, &step));
+        if (step != STEP_NEEDS_BYTES) {
+            pipeline->progress->habits = reader->table.habits;
+            return SUCCESS;
+        }
         TRY(follow_the_clock(pipeline));
         TRY(pause_point(pipeline, false));
         TRY(read_more(pipeline, reader));
     }
-    if (step == CSV_RECORD) {
-        return header_bind(&reader->header, &reader->csv, &pipeline->settings->query);
-    }
-    if (step == CSV_MALFORMED) {
-        return reader_reject_record(reader);
-    }
-    return reader->may_be_empty ? SUCCESS
-                                : FAIL(FAILURE, "%s is empty; its first line must name the columns",
-                                       reader->csv.label);
 }
 
 static enum outcome read_records(struct pipeline *pipeline, struct reader *reader)
 {
-    TRY(read_header(pipeline, reader));
+    TRY(prepare_reader(pipeline, reader));
     /* Only now, so that a mistyped column does not cost the file that was there. */
     if (!outputs_have_started(pipeline->outputs)) {
         TRY(outputs_start(pipeline->outputs, pipeline->settings->state != NULL));
         results_write_header(&pipeline->results);
     }
-    if (reader->header.column_count > 0) {
-        TRY(late_rows_write_header(&pipeline->outputs->of[OUTPUT_LATE_ROWS], reader->csv.record,
-                                   &pipeline->progress->late_header));
-    }
-    if (!reader->is_pipe) {
-        TRY(csv_skip_to(&reader->csv, pipeline->progress->place));
-    }
+    const struct slice header = text_slice(&reader->table.header.line);
+    struct output *outputs = pipeline->outputs->of;
+    struct progress *progress = pipeline->progress;
+    TRY(row_copies_write_header(&outputs[OUTPUT_LATE_ROWS], header, &progress->late_header));
+    TRY(row_copies_write_header(&outputs[OUTPUT_BAD_ROWS], header, &progress->bad_header));
     return read_rows(pipeline, reader);
 }
 
 static enum outcome read_input(struct pipeline *pipeline, const char *path,
                                struct input_identity *identity)
 {
-    const bool continues = pipeline->progress->place.offset > 0;
-    struct reader reader = {
-        .settings = pipeline->settings,
-        .rows = tally_rows(&pipeline->progress->tally),
-        .is_pipe = identity->is_pipe,
-        .may_be_empty = continues,
-    };
     struct digest *digest = digest_new();
     struct source *source = NULL;
     enum outcome outcome = source_open(path, &source);
     if (outcome == SUCCESS) {
         source_digest_into(source, identity->is_pipe ? digest : NULL);
-        csv_open(&reader.csv, source, source_label(path));
+        struct reader reader;
+        reader_open(&reader, pipeline->settings, pipeline->progress, source);
         outcome = read_records(pipeline, &reader);
-        csv_close(&reader.csv);
-        header_free(&reader.header);
+        reader_close(&reader);
     }
     if (identity->is_pipe) {
         identity->fingerprint = digest_fingerprint(digest);
     }
     pipeline->holds_rows_of_pipe = false;
+    pipeline->idle = (struct idle){0};
     source_close(source);
     digest_free(digest);
     return outcome;
@@ -264,12 +245,10 @@ static enum outcome run_to_the_end(struct pipeline *pipeline)
         const uint64_t next = progress->inputs_done;
         TRY(read_input(pipeline, settings->inputs[next], &progress->inputs[next]));
         progress->inputs_done++;
-        progress->place = CSV_START;
+        progress->place = PLACE_START;
         pipeline->gauge.input_offset = 0;
     }
-    TRY(outcome_of(sill_windows_advance(pipeline->windows, SILL_TIME_END, &pipeline->error),
-                   &pipeline->error));
-    return fire(pipeline);
+    return advance(pipeline, SILL_TIME_END);
 }
 
 enum outcome pipeline_run(struct pipeline *pipeline)

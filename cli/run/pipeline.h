@@ -9,6 +9,7 @@
 
 #include "checkpointer.h"
 #include "gauge.h"
+#include "idle.h"
 #include "output/results.h"
 
 /* Start with only the first six set. */
@@ -23,6 +24,7 @@ struct pipeline {
     struct results results;
     sill_pane_page page;
     sill_error error;
+    struct idle idle;
     /* Rows taken out of a pipe cannot be read again, so no stop comes before they are all in. */
     bool holds_rows_of_pipe;
 };

@@ -22,15 +22,16 @@ struct read_ahead {
 };
 
 /* `step` is where the batch before this one stopped. */
-static enum outcome fill_slot(struct reader *reader, struct slot *slot, enum csv_step *step)
+static enum outcome fill_slot(struct reader *reader, struct slot *slot, enum step *step)
 {
     if (slot->batch == NULL) {
         slot->batch = batch_new(&reader->settings->query);
     }
-    if (*step == CSV_NEEDS_BYTES) {
+    if (*step == STEP_NEEDS_BYTES) {
         batch_begin(slot->batch, reader->rows);
+        slot->batch->habits = reader->table.habits;
         bool grew = false;
-        TRY(csv_fill(&reader->csv, &grew));
+        TRY(buffer_fill(&reader->table.buffer, &grew));
     }
     return reader_gather(reader, slot->batch, step);
 }
@@ -39,19 +40,21 @@ static enum outcome read_batches(void *context)
 {
     struct read_ahead *ahead = context;
     struct reader *reader = ahead->reader;
-    const bool records_are_used = reader->settings->outputs[OUTPUT_LATE_ROWS] != NULL;
-    enum csv_step step = CSV_RECORD;
+    const char *const *outputs = reader->settings->outputs;
+    const bool records_are_used =
+        outputs[OUTPUT_LATE_ROWS] != NULL || outputs[OUTPUT_BAD_ROWS] != NULL;
+    enum step step = STEP_RECORD;
     for (size_t index = 0; relay_await_room(&ahead->relay, &index);) {
         struct slot *slot = &ahead->slots[index];
         const enum outcome outcome = fill_slot(reader, slot, &step);
-        slot->is_last = outcome != SUCCESS || step == CSV_END;
+        slot->is_last = outcome != SUCCESS || step == STEP_END;
         relay_pass(&ahead->relay);
         if (slot->is_last) {
             return outcome;
         }
         /* A ring of huge rows would pass the memory limit, and new bytes replace the records. */
         const bool is_huge = batch_is_huge(slot->batch);
-        const bool must_drain = is_huge || (records_are_used && step == CSV_NEEDS_BYTES);
+        const bool must_drain = is_huge || (records_are_used && step == STEP_NEEDS_BYTES);
         if (must_drain && relay_drain(&ahead->relay) && is_huge) {
             batch_free(slot->batch);
             slot->batch = NULL;

@@ -5,24 +5,57 @@
 #define CLI_READER_H
 
 #include "input/batch.h"
+#include "input/inquiry.h"
+#include "input/layout.h"
+#include "input/roll_call.h"
+#include "progress.h"
 #include "settings.h"
+
+enum {
+    ASIDES_EXPLAINED = 10 /* Only so many rows that are set aside get a message. */
+};
+
+/* Why a pipe's rows should not wait for those after them. */
+enum hurry {
+    HURRY_NONE,
+    HURRY_IDLE,
+    HURRY_STOP,
+};
 
 struct reader {
     /* On cache lines of its own, because it changes with every row. */
-    _Alignas(64) struct csv csv;
-    struct header header;
+    _Alignas(64) struct table table;
     const struct settings *settings;
-    uint64_t rows; /* How many the run has read, from earlier inputs too. */
-    bool is_pipe;
-    bool may_be_empty;
+    struct source *source;
+    uint64_t rows;     /* How many the run has read, from earlier inputs too. */
+    int64_t newest_us; /* The time of the newest of them that was not set aside. */
+    enum hurry hurry;  /* For the caller to set. */
+
+    struct layout_search search;
+    struct roll_call roll_call;
+    struct inquiry inquiry;
+    struct text doubt; /* What the inquiry is to settle, as a message. */
+    uint64_t asides_explained;
+    bool has_told_of_1252;
+
+    /* The last verdict on skew, for when its row is read again. */
+    bool has_verdict;
+    bool is_lone;
+    uint64_t judged_offset;
 };
 
-/* Reports the record for which csv_next() gave CSV_MALFORMED. */
-enum outcome reader_reject_record(const struct reader *reader);
+/* For the input that `progress` is at. It borrows the source. */
+void reader_open(struct reader *reader, const struct settings *settings,
+                 const struct progress *progress, struct source *source);
+void reader_close(struct reader *reader);
 
-/* Fills the batch anew. It stops at a full batch, at the next checkpoint's row, or when the
- * buffered bytes run out, and `step` is the last that csv_next() gave. After a bad row, the batch
- * holds those before it. */
-enum outcome reader_gather(struct reader *reader, struct batch *batch, enum csv_step *step);
+/* Finds the layout, and the place that `progress` has reached. Takes steps as layout_find() does.
+ */
+enum outcome reader_prepare(struct reader *reader, const struct progress *progress,
+                            enum step *step);
+
+/* Fills the batch anew. `step` is then STEP_NEEDS_BYTES, STEP_END, or STEP_RECORD if there is more
+ * at hand. After a bad row, the batch holds those before it. */
+enum outcome reader_gather(struct reader *reader, struct batch *batch, enum step *step);
 
 #endif

@@ -125,6 +125,10 @@ static enum outcome check_output(const struct settings *settings, enum output_ki
     if (output->is_file == was_file) {
         return was_file ? output_adopt(output, saved->outputs[kind]) : SUCCESS;
     }
+    /* A run that a bad row has ended can go on with --bad-rows. */
+    if (kind == OUTPUT_BAD_ROWS && !was_file && saved->tally.set_aside == 0) {
+        return SUCCESS;
+    }
     if (output->is_wanted) {
         report("%s holds a run that wrote %s %s file, so %s would lack its earlier %s",
                settings->state, was_file ? "its own" : "no", output_option(kind), output->label,

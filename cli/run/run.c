@@ -26,7 +26,8 @@ static enum outcome prepare(struct run *run)
     text_printf(&progress->query, "--format \"%s\"\n", format_name(settings->format));
     progress->input_count = settings->input_count;
     progress->inputs = allocate(settings->input_count, sizeof *progress->inputs);
-    progress->place = CSV_START;
+    progress->place = PLACE_START;
+    progress->newest_us = INT64_MIN;
     TRY(inputs_identify(settings, progress->inputs));
     TRY(state_open(&run->state, settings));
     if (!run->state.has_checkpoint) {
@@ -49,7 +50,8 @@ static void warn_if_results_must_wait(const struct run *run)
 {
     const struct query *query = &run->settings->query;
     const struct progress *progress = &run->progress;
-    if (query->has_delay || query_fires_early(query) || query->window_kind == SILL_WINDOW_GLOBAL) {
+    if (query->has_delay || query_fires_early(query) || query->window_kind == SILL_WINDOW_GLOBAL ||
+        run->settings->idle_timeout_us > 0) {
         return;
     }
     for (uint64_t i = progress->inputs_done; i < progress->input_count; i++) {
@@ -91,9 +93,10 @@ static enum outcome summarise(const struct run *run)
 {
     const struct tally *tally = &run->progress.tally;
     const uint64_t rows = tally_rows(tally);
+    jump_conclude(&run->progress.jump, run->settings, rows);
     report("%" PRIu64 " row%s read = %" PRIu64 " counted + %" PRIu64 " late + %" PRIu64
-           " in no window",
-           rows, plural(rows), tally->counted, tally->late, tally->in_no_window);
+           " in no window + %" PRIu64 " set aside",
+           rows, plural(rows), tally->counted, tally->late, tally->in_no_window, tally->set_aside);
     if (tally->partly_late > 0) {
         report("%" PRIu64 " of those counted came late for some of their windows",
                tally->partly_late);

@@ -1,6 +1,8 @@
 /* The options of `sill run`, and how they become its settings. */
 #include "common/command.h"
 #include "common/units.h"
+#include "input/decoder.h"
+#include "query/local_number.h"
 #include "run.h"
 
 enum {
@@ -12,11 +14,18 @@ enum {
     AGG,
     OUTPUT,
     FORMAT,
+    BAD_ROWS,
+    SEPARATOR,
+    DECIMAL,
+    ENCODING,
+    HEADER_LINE,
     TZ,
     UNCLEAR_TIMES,
     DELAY,
     LATENESS,
     LATE_OUTPUT,
+    MAX_SKEW,
+    IDLE_TIMEOUT,
     EARLY,
     MODE,
     MEMORY,
@@ -29,14 +38,15 @@ enum {
 
 static const struct option options[] = {
     [TIME] = {"time", "COL",
-              .help = "The column of event times: RFC 3339, with or without an offset, or a count "
-                      "since 1970. A global window needs none.",
+              .help = "The column of event times, such as 2013-01-31T10:00:00Z, 31.01.2013 10:00, "
+                      "Jan 31 2013 or a count since 1970. A global window needs none.",
               .section = "Query"},
-    [TIME_FORMAT] =
-        {"time-format", "FORMAT",
-         .help = "epoch-s, epoch-ms, epoch-us or epoch-ns, for counts whose length does not "
-                 "tell their unit.",
-         .fallback = "auto"},
+    [TIME_FORMAT] = {"time-format", "FORMAT",
+                     .help = "For times that do not explain themselves: dmy or mdy for 03/04/2013; "
+                             "epoch-s, epoch-ms, epoch-us or epoch-ns; spreadsheet for a day's "
+                             "number; or a pattern such as '%d/%m/%y %H:%M'.",
+                     .fallback = "auto",
+                     .choices = "auto dmy mdy epoch-s epoch-ms epoch-us epoch-ns spreadsheet"},
     [KEY] = {"key", "COL[,COL...]", .help = "The columns to group by.", .is_list = true},
     [WINDOW] = {"window", "SPEC",
                 .help = "tumbling:SIZE, sliding:SIZE/SLIDE, session:GAP or global.",
@@ -55,6 +65,23 @@ static const struct option options[] = {
                 .help = "csv; jsonl, one JSON object a line; table, in columns for reading; or "
                         "excel, CSV in which no text can become a formula.",
                 .fallback = "csv", .choices = FORMAT_NAMES},
+    [BAD_ROWS] = {"bad-rows", "FILE",
+                  .help = "Copy the rows that cannot be read here, and go on. Without it, the "
+                          "first one ends the run.",
+                  .section = "Input"},
+    [SEPARATOR] = {"separator", "CHAR",
+                   .help = "Between fields: one character, or tab. A comma, semicolon, tab or | is "
+                           "found without it."},
+    [DECIMAL] = {"decimal", "MARK",
+                 .help =
+                     "point or comma, for a column in which no number settles what 1,234 means.",
+                 .choices = "point comma"},
+    [ENCODING] = {"encoding", "NAME",
+                  .help = "Such as cp1251 or shift_jis; iconv -l lists them. UTF-8, UTF-16 and "
+                          "Windows-1252 are found without it."},
+    [HEADER_LINE] = {"header-line", "N",
+                     .help = "The line that names the columns. Without it, the first that has all "
+                             "those of the query."},
     [TZ] = {"tz", "ZONE",
             .help = "A zone such as Europe/Paris. Windows follow its clocks, and it is the zone of "
                     "times that name none.",
@@ -75,6 +102,12 @@ static const struct option options[] = {
         {"late-output", "FILE",
          .help =
              "Copy the rows that came too late for all their windows here, under their header."},
+    [MAX_SKEW] = {"max-skew", "DURATION",
+                  .help = "Set aside a lone row that is further than this ahead of those around "
+                          "it, so that it cannot make them late."},
+    [IDLE_TIMEOUT] = {"idle-timeout", "DURATION",
+                      .help = "Fire the open windows when a pipe has been silent this long. Rows "
+                              "that still come for them are late."},
     [EARLY] = {"early", "N",
                .help = "Also fire a key's open window for every N of its rows or, if N is a "
                        "duration, that often while it has new rows.",
@@ -111,6 +144,9 @@ static const struct example examples[] = {
     {"The last hour of a live stream, every five minutes",
      "tail -n +1 -f requests.csv | sill run - --time at --key path \\\n"
      "      --window sliding:1h/5m --delay 30s --agg count,max:millis"},
+    {"A log in JSON Lines, with broken lines and wrong clocks set aside",
+     "sill run app.jsonl.gz --time ts --key request.path --window tumbling:1h \\\n"
+     "      --delay 1m --max-skew 1d --bad-rows bad.jsonl"},
     {"Visits that end after half an hour of silence, and the rows that missed them",
      "sill run clicks.csv --time at --key user --window session:30m \\\n"
      "      --agg count,first:page,last:page --delay 5m --late-output late.csv"},
@@ -126,6 +162,16 @@ static enum outcome read_duration(const struct arguments *arguments, size_t opti
         return FAIL_VALUE(arguments, option, "a duration such as 500ms, 10s, 5m, 1h or 7d");
     }
     return SUCCESS;
+}
+
+/* For an option that is off unless it is given. */
+static enum outcome read_limit(const struct arguments *arguments, size_t option, int64_t *length_us)
+{
+    if (arguments->values[option] == NULL) {
+        return SUCCESS;
+    }
+    TRY(read_duration(arguments, option, length_us));
+    return *length_us > 0 ? SUCCESS : FAIL_VALUE(arguments, option, "a duration above 0");
 }
 
 static enum outcome read_pace(const struct arguments *arguments, size_t option, struct pace *pace)
@@ -144,8 +190,9 @@ static enum outcome read_times(const struct arguments *arguments, struct query *
     } else if (query->window_kind != SILL_WINDOW_GLOBAL) {
         return FAIL(WRONG_USAGE, "run needs --time COL, the column of event times");
     }
-    if (!time_format_parse(values[TIME_FORMAT], &query->time_rules.format)) {
-        return FAIL_VALUE(arguments, TIME_FORMAT, "auto, epoch-s, epoch-ms, epoch-us or epoch-ns");
+    const char *expected = time_format_set(&query->time_rules, values[TIME_FORMAT]);
+    if (expected != NULL) {
+        return FAIL_VALUE(arguments, TIME_FORMAT, expected);
     }
     TRY(query_set_unclear_times(query, slice_of(values[UNCLEAR_TIMES])));
     return query_set_zone(query, values[TZ]);
@@ -165,6 +212,45 @@ static enum outcome read_firing(const struct arguments *arguments, struct query 
     return query_set_mode(query, slice_of(values[MODE]));
 }
 
+static enum outcome read_separator(const struct arguments *arguments, struct query *query)
+{
+    const char *given = arguments->values[SEPARATOR];
+    given = strcmp(given, "tab") == 0 || strcmp(given, "\\t") == 0 ? "\t" : given;
+    query->separator = given[0];
+    return separator_is_allowed(given[0]) && given[1] == '\0'
+               ? SUCCESS
+               : FAIL_VALUE(arguments, SEPARATOR,
+                            "tab, or one ASCII character but a space or a quote");
+}
+
+static enum outcome read_reading(const struct arguments *arguments, struct query *query)
+{
+    char *const *values = arguments->values;
+    query->sets_bad_rows_aside = values[BAD_ROWS] != NULL;
+    if (values[SEPARATOR] != NULL) {
+        TRY(read_separator(arguments, query));
+    }
+    if (values[DECIMAL] != NULL) {
+        size_t choice = 0;
+        TRY(arguments_choose(arguments, DECIMAL, &choice));
+        query->decimal_mark = choice == 0 ? MARK_POINT : MARK_COMMA;
+    }
+    query->encoding = values[ENCODING];
+    if (query->encoding != NULL && !decoder_knows(query->encoding)) {
+        return FAIL_VALUE(arguments, ENCODING, "a name that iconv -l lists, such as cp1251");
+    }
+    if (values[HEADER_LINE] != NULL &&
+        (!count_parse(slice_of(values[HEADER_LINE]), &query->header_line) ||
+         query->header_line == 0)) {
+        return FAIL_VALUE(arguments, HEADER_LINE, "the number of a line, from 1");
+    }
+    TRY(read_limit(arguments, MAX_SKEW, &query->max_skew_us));
+    if (query->max_skew_us > 0 && !query_has_time(query)) {
+        return FAIL(WRONG_USAGE, "--max-skew needs --time COL, the column of event times");
+    }
+    return SUCCESS;
+}
+
 static enum outcome read_query(const struct arguments *arguments, struct query *query)
 {
     char *const *values = arguments->values;
@@ -176,6 +262,7 @@ static enum outcome read_query(const struct arguments *arguments, struct query *
         TRY(query_set_offset(query, slice_of(values[OFFSET])));
     }
     TRY(read_times(arguments, query));
+    TRY(read_reading(arguments, query));
     TRY(read_firing(arguments, query));
     if (values[KEY] != NULL) {
         TRY(query_set_keys(query, slice_of(values[KEY])));
@@ -205,16 +292,23 @@ static enum outcome read_settings(const struct arguments *arguments, struct sett
 {
     char *const *values = arguments->values;
     if (arguments->operand_count == 0) {
-        return FAIL(WRONG_USAGE, "run needs an input: CSV files, or - for standard input; "
+        return FAIL(WRONG_USAGE, "run needs an input: CSV or JSON files, or - for standard input; "
                                  "sill run --help has examples");
     }
     settings->inputs = arguments->operands;
     settings->input_count = arguments->operand_count;
     settings->outputs[OUTPUT_RESULTS] = values[OUTPUT] != NULL ? values[OUTPUT] : "-";
     settings->outputs[OUTPUT_LATE_ROWS] = values[LATE_OUTPUT];
+    settings->outputs[OUTPUT_BAD_ROWS] = values[BAD_ROWS];
     settings->state = values[STATE];
     settings->temporary_parent = values[TEMP_DIR];
     TRY(read_query(arguments, &settings->query));
+    TRY(read_limit(arguments, IDLE_TIMEOUT, &settings->idle_timeout_us));
+    if (settings->idle_timeout_us > 0 && settings->query.window_kind == SILL_WINDOW_GLOBAL) {
+        return FAIL(
+            WRONG_USAGE,
+            "--idle-timeout cannot close a global window; --early fires one while it is open");
+    }
     size_t format = 0;
     TRY(arguments_choose(arguments, FORMAT, &format));
     settings->format = (enum format)format;
@@ -238,11 +332,12 @@ static enum outcome execute(const struct arguments *arguments)
 
 const struct command run_command = {
     .name = "run",
-    .summary = "Aggregate CSV by key and window, in bounded memory",
+    .summary = "Aggregate CSV or JSON by key and window, in bounded memory",
     .synopsis = "INPUT... --time COL [--key COL[,COL...]] --window SPEC [options]",
-    .description = "Aggregates rows by key and event-time window, and writes the results as CSV. "
-                   "Each INPUT is a CSV file with a header, gzipped or not, or - for standard "
-                   "input. Durations look like 500ms, 10s, 5m, 1h or 7d, and sizes like 64MiB.",
+    .description = "Aggregates rows by key and event-time window. Each INPUT is CSV or TSV with a "
+                   "header, JSON Lines or a JSON array, gzipped or not, or - for standard input. A "
+                   "column of JSON is a path such as user.id. Durations look like 500ms, 10s, 5m, "
+                   "1h or 7d, and sizes like 64MiB.",
     .options = options,
     .option_count = COUNT_OF(options),
     .examples = examples,

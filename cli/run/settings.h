@@ -13,6 +13,7 @@ struct settings {
     const char *outputs[OUTPUT_KINDS]; /* As output_init() takes them. */
     enum format format;
     uint64_t memory_bytes;
+    int64_t idle_timeout_us; /* 0 if there is none. */
 
     const char *state; /* NULL for a temporary folder, and no checkpoints. */
     const char *temporary_parent;

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -227,6 +228,23 @@ void file_append_gzip(const char *path, const char *contents)
     gzFile file = gzopen(path, "ab");
     REQUIRE(file != NULL && gzputs(file, contents) >= 0 && gzclose(file) == Z_OK, "cannot write %s",
             path);
+}
+
+void file_write_encoded(const char *path, const char *contents, const char *encoding)
+{
+    iconv_t converter = iconv_open(encoding, "UTF-8");
+    FILE *file = file_create(path);
+    char *from = (char *)contents;
+    for (size_t left = strlen(contents); left > 0;) {
+        char bytes[4096];
+        char *to = bytes;
+        size_t room = sizeof bytes;
+        (void)iconv(converter, &from, &left, &to, &room);
+        REQUIRE(to > bytes, "cannot convert to %s", encoding);
+        (void)fwrite(bytes, 1, (size_t)(to - bytes), file);
+    }
+    file_close(file);
+    iconv_close(converter);
 }
 
 uint64_t file_size(const char *path)

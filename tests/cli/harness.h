@@ -63,6 +63,8 @@ FILE *file_create(const char *path);
 void file_close(FILE *file);
 void file_write(const char *path, const char *contents);
 void file_append_gzip(const char *path, const char *contents);
+/* `contents` is UTF-8. */
+void file_write_encoded(const char *path, const char *contents, const char *encoding);
 /* Terminated. The caller frees it. */
 char *file_read(const char *path);
 uint64_t file_size(const char *path);

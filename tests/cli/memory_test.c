@@ -62,6 +62,47 @@ START_TEST(the_budget_holds_for_huge_rows)
 }
 END_TEST
 
+static const struct {
+    const char *before;
+    const char *filling;
+    const char *after;
+} long_records[] = {
+    {"at,user,amount,note\n1600000000,a,1,\"", "x\"\"", "\"\n1600000001,a,1,\n"},
+    {"at,user,amount\n1600000000,\"", "\xE9\"\"", "\",1\n"},
+    {"at,user,amount\n1600000000,a,\"", "1\"\"", "\"\n"},
+    {"at,user,amount\n1600000000,a,1", ",,,", "\n"},
+    {"{\"at\":1600000000,\"user\":\"a\",\"amount\":1,\"note\":[", "[],", "0]}\n"},
+    {"[{\"at\":1600000000,\"amount\":1,\"user\":\"", "\\nx", "\"}]"},
+    {"{\"at\":1600000000,\"user\":\"a\",\"amount\":1,\"", "\\nx", "\":1}"},
+};
+
+static struct ending run_long_record(int index, int size_mib)
+{
+    static char block[3 * 1024 + 1];
+    for (size_t at = 0; at + 1 < sizeof block; at += 3) {
+        memcpy(block + at, long_records[index].filling, 3);
+    }
+    FILE *file = file_create("in");
+    (void)fputs(long_records[index].before, file);
+    for (int i = 0; i < size_mib * 1024 / 3 - 1; i++) {
+        (void)fputs(block, file);
+    }
+    (void)fputs(long_records[index].after, file);
+    file_close(file);
+    const struct ending ending =
+        sill("run in --time at --key user --agg sum:amount --window tumbling:1h --memory 1MiB "
+             "--max-skew 1d --bad-rows /dev/null --temp-dir .");
+    ck_assert_uint_lt(ending.peak_rss_bytes, (1 + ALLOWANCE_MIB) * MIB);
+    return ending;
+}
+
+START_TEST(the_budget_holds_for_the_longest_record_and_one_too_long)
+{
+    ENDS(0, " read = ", run_long_record(_i, 16));
+    ENDS(1, "the record is over 16 MiB", run_long_record(_i, 26));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("memory");
@@ -69,5 +110,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_budget_holds);
     tcase_add_test(tests, the_budget_holds_for_sessions);
     tcase_add_test(tests, the_budget_holds_for_huge_rows);
+    tcase_add_loop_test(tests, the_budget_holds_for_the_longest_record_and_one_too_long, 0,
+                        COUNT_OF(long_records));
     return suite;
 }

@@ -68,6 +68,69 @@ START_TEST(a_quiet_pipe_still_fires_early_by_the_clock)
 }
 END_TEST
 
+START_TEST(json_is_a_live_stream_too)
+{
+    int output = -1;
+    struct child child = start_into_pipe(&output, LIVE "--temp-dir .");
+    child_send(&child, _i == 0 ? "" : "[");
+    child_send(&child, "{\"t\":\"2020-01-01\",\"k\":\"a\"},\n{\"t\":\"2020-01-02\"}\n");
+    require_next_bytes(output, LIVE_HEADER "a," DAY_1 ",1\n");
+    child_send(&child, _i == 0 ? "" : "]");
+    SUCCEEDS(child_finish(&child));
+    require_next_bytes(output, "," DAY_2 ",1\n");
+}
+END_TEST
+
+static const struct {
+    const char *options;
+    const char *result;
+} idle_runs[] = {
+    {"", "a," DAY_1 ",1\n"},
+    {"--max-skew 1h", "a," DAY_1 ",1\n"},
+    {"--window session:1d", "a," DAY_1 ",1\n"},
+    {"--offset -1h", "a,2019-12-31T23:00:00Z,2020-01-01T23:00:00Z,1\n"},
+    {"--tz Asia/Tokyo", "a,2019-12-31T15:00:00Z,2020-01-01T15:00:00Z,1\n"},
+};
+
+START_TEST(an_idle_pipe_closes_its_open_windows_and_no_others)
+{
+    char command_line[256];
+    (void)snprintf(command_line, sizeof command_line, LIVE "--idle-timeout 20ms --temp-dir . %s",
+                   idle_runs[_i].options);
+    int output = -1;
+    struct child child = start_into_pipe(&output, command_line);
+    child_send(&child, "t,k\n2020-01-01,a\n");
+    require_next_bytes(output, LIVE_HEADER);
+    require_next_bytes(output, idle_runs[_i].result);
+    child_send(&child, "2019-12-31,a\n2020-01-02,b\n2020-01-02,b\n");
+    ENDS(0, "4 rows read = 3 counted + 1 late", child_finish(&child));
+}
+END_TEST
+
+START_TEST(a_live_stream_is_not_kept_waiting_by_a_mistyped_column)
+{
+    struct child child = child_start(-1, LIVE "--temp-dir .");
+    child_send(&child, "t,kk\n2020-01-01,a\n");
+    ENDS(2, "has no column \"k\"", child_wait(&child));
+}
+END_TEST
+
+START_TEST(a_stop_accounts_for_rows_that_wait_and_keeps_what_was_settled)
+{
+    int output = -1;
+    struct child child = start_into_pipe(&output, LIVE "--state state --max-skew 30d");
+    child_send(&child,
+               "t,k\n31/12/2019,a\n01/01/2020,a\n01/01/2020,a\n01/01/2099,a\n01/01/2020,a\n");
+    require_next_bytes(output, LIVE_HEADER "a,2019-12-31");
+    kill(child.pid, SIGTERM);
+    ENDS(1, "stopped after 5 rows", child_wait(&child));
+    const struct ending ending =
+        sill_piped("t,k\n02/01/2020,a\n", LIVE "--state state --max-skew 30d");
+    ENDS(0, "6 rows read = 5 counted + 0 late + 0 in no window + 1 set aside", ending);
+    ck_assert_str_eq(ending.out, "a," DAY_1 ",3\na," DAY_2 ",1\n");
+}
+END_TEST
+
 START_TEST(a_pipe_without_a_delay_is_told_that_results_wait)
 {
     const struct ending ending =
@@ -170,7 +233,8 @@ END_TEST
 
 START_TEST(keys_are_escaped_for_a_terminal_only)
 {
-    const char *const command_line = "run in.csv --key k --window global --temp-dir .";
+    const char *const command_line =
+        "run in.csv --key k --window global --encoding utf-8 --temp-dir .";
     file_write("in.csv", "k\n\xC3\xA9\x1B[2J\xC2\x9B\xFF\n");
     ck_assert_str_eq(SUCCEEDS(sill("%s", command_line)).out,
                      LIVE_HEADER "\xC3\xA9\x1B[2J\xC2\x9B\xFF,,,1\n");
@@ -190,6 +254,11 @@ Suite *test_suite(void)
     Suite *suite = suite_create("process");
     TCase *tests = cli_case(suite, "process");
     tcase_add_test(tests, results_of_a_live_stream_appear_as_windows_close);
+    tcase_add_loop_test(tests, json_is_a_live_stream_too, 0, 2);
+    tcase_add_loop_test(tests, an_idle_pipe_closes_its_open_windows_and_no_others, 0,
+                        COUNT_OF(idle_runs));
+    tcase_add_test(tests, a_live_stream_is_not_kept_waiting_by_a_mistyped_column);
+    tcase_add_test(tests, a_stop_accounts_for_rows_that_wait_and_keeps_what_was_settled);
     tcase_add_test(tests, a_quiet_pipe_still_fires_early_by_the_clock);
     tcase_add_test(tests, a_pipe_without_a_delay_is_told_that_results_wait);
     tcase_add_loop_test(tests, a_stopped_pipe_continues_its_open_windows, 0,

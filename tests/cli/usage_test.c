@@ -20,7 +20,7 @@ static const struct {
     {RUN "--key --agg count", 2, "--key needs a value"},
     {RUN "--key origin,", 2, "--key needs column names"},
     {RUN "--key orign", 2, "no column \"orign\" for --key; did you mean \"origin\"?"},
-    {RUN "--time Scheduled", 2, "for --time; did you mean \"scheduled\"?"},
+    {RUN "--time Sceduled", 2, "for --time; did you mean \"scheduled\"?"},
     {RUN "--agg sum:price", 2, "its first line names \"scheduled\", \"carrier\""},
     {RUN "--agg maen:distance", 2, "did you mean \"mean\"?"},
     {RUN "--agg avg:distance", 2, "choose from count, sum, min, max, mean, var, stddev"},

@@ -1,0 +1,110 @@
+/* One input as rows of named fields, whatever its format. layout.h finds out which that is. */
+#ifndef CLI_TABLE_H
+#define CLI_TABLE_H
+
+#include "csv.h"
+#include "header.h"
+#include "json.h"
+
+/* What an input's rows have shown of how they are written. It only ever grows more certain. The
+ * layout is found again after a crash, but this must be in the checkpoint. */
+struct habits {
+    enum date_order date_order;
+    char decimal_marks[SILL_MEASURES_MAX]; /* For each value column, as in local_number.h. */
+};
+
+struct table {
+    const struct query *query;
+    const char *label;
+    bool is_pipe;
+    struct buffer buffer;
+    struct record record; /* The last one. */
+    struct header header;
+
+    bool is_json;
+    struct dialect dialect;
+    struct json json;
+
+    struct habits habits;
+    size_t last_number_column; /* Of the last call to table_read_local_number(). */
+    bool has_new_habits;       /* For the caller to clear. */
+};
+
+/* What is wrong with the last record. It is small enough to be returned in registers. */
+struct fault {
+    const char *problem; /* NULL if nothing is. */
+    uint32_t field;
+    bool is_of_text; /* The problem ends a sentence that starts with the field's text. */
+};
+
+/* It borrows the arguments. */
+void table_open(struct table *table, const struct query *query, struct source *source,
+                const char *label, bool is_pipe);
+void table_close(struct table *table);
+
+/* Sets the habits that the options and the layout give. */
+void table_presume_habits(struct table *table);
+
+static inline enum step table_next(struct table *table)
+{
+    return table->is_json ? json_next(&table->buffer, &table->json, &table->record)
+                          : csv_next(&table->buffer, table->dialect, &table->record);
+}
+
+/* Goes to the start or the end of a record, as buffer_move_to() does. */
+enum outcome table_move_to(struct table *table, struct place place);
+
+/* Whether the last record has the right fields. Nothing can be read from one that has not. */
+struct fault table_check_fields(const struct table *table);
+
+static inline struct fault table_check(const struct table *table)
+{
+    return !table->is_json && table->record.field_count == table->header.column_count
+               ? (struct fault){0}
+               : table_check_fields(table);
+}
+
+/* These two read the last record, and may learn a habit from it. */
+static inline struct fault table_read_time(struct table *table, int64_t *time_us)
+{
+    const uint32_t index = table->header.fields[0];
+    const struct field *field = &table->record.fields[index];
+    const enum date_order order = table->habits.date_order;
+    const char *problem = timestamp_read(
+        field->spelling == SPELLING_PLAIN ? field->bytes : record_text(&table->record, field),
+        &table->query->time_rules, &table->habits.date_order, time_us);
+    table->has_new_habits |= table->habits.date_order != order;
+    return (struct fault){problem, index, true};
+}
+
+struct fault table_read_local_number(struct table *table, size_t column, sill_value *value);
+
+/* Whether the last record is no row: it is blank, or the header once more. */
+bool table_is_filler(struct table *table);
+
+/* Whether it starts with an ASCII character that is not a space. */
+static inline bool starts_visibly(struct slice text)
+{
+    return text.size > 0 && text.data[0] > ' ' && text.data[0] < 0x7F;
+}
+
+/* A quick look that spares most rows table_is_filler(). */
+static inline bool table_may_be_filler(const struct table *table)
+{
+    if (table->is_json) {
+        return false;
+    }
+    const struct slice first = table->record.fields[0].bytes;
+    const struct slice name = table->header.names[0];
+    return !starts_visibly(first) ||
+           (name.size > 0 &&
+            (!starts_visibly(name) || (first.data[0] | 0x20) == (name.data[0] | 0x20)));
+}
+
+/* The fault of a record for which table_next() gave STEP_MALFORMED or STEP_REFUSED. */
+struct fault table_malformation(const struct table *table);
+
+/* Adds a message with the file, the line and the column. */
+void table_describe(struct table *table, struct fault fault, struct text *out);
+
+#endif

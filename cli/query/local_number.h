@@ -1,0 +1,29 @@
+/* Numbers as people write them: with a decimal point or comma, and their thousands set apart. */
+#ifndef CLI_LOCAL_NUMBER_H
+#define CLI_LOCAL_NUMBER_H
+
+#include "number.h"
+
+/* What is known of a column's decimal mark. The values are stored in checkpoints. */
+enum {
+    MARK_POINT = '.',
+    MARK_COMMA = ',',
+    MARK_UNKNOWN = '?',
+    MARK_LIKELY_POINT = '!', /* Unknown too, but 1.234 will be taken to have a decimal point. */
+};
+
+/* The problem of a number that only the mark can settle. Compare it by address. */
+extern const char number_needs_mark[];
+
+/* As number_parse(). A number that can be read with only one mark sets `mark`, if that is unknown.
+ */
+const char *local_number_read(struct slice text, char *mark, sill_value *value);
+
+/* A short cut: whether a value that number_parse() gave stands as it is. */
+static inline bool local_number_is_plain(const sill_value *value, char mark)
+{
+    return mark == MARK_POINT || value->type == SILL_VALUE_INTEGER ||
+           value->type == SILL_VALUE_MISSING;
+}
+
+#endif
