@@ -125,7 +125,7 @@ static inline bool scan_word(struct scanner *scanner, struct field *field)
     if (end == number_end && end > start) {
         *field = (struct field){word, SPELLING_JSON_NUMBER};
     } else if (slice_is(word, "null")) {
-        *field = (struct field){{start, 0}, SPELLING_ABSENT};
+        *field = (struct field){{start, 0}, SPELLING_NULL};
     } else if (slice_is(word, "true") || slice_is(word, "false") || slice_is(word, "NaN") ||
                slice_is(word, "Infinity") || slice_is(word, "-Infinity")) {
         *field = (struct field){word, SPELLING_PLAIN}; /* Python writes the last three. */
@@ -151,7 +151,7 @@ static void keep_field(struct scanner *scanner, size_t index, struct field value
 {
     struct field *kept = &scanner->record->fields[index];
     bool *was_exact = &scanner->paths->is_exact[index];
-    if (kept->bytes.data == NULL || (is_exact && !*was_exact)) {
+    if (kept->spelling == SPELLING_ABSENT || (is_exact && !*was_exact)) {
         *kept = value;
         *was_exact = is_exact;
     } else if (is_exact == *was_exact) {
@@ -275,7 +275,7 @@ struct json_scan json_scan(struct slice text, struct json_paths *paths, struct r
     }
     record->field_count = paths->count;
     for (size_t i = 0; i < paths->count; i++) {
-        record->fields[i] = (struct field){{NULL, 0}, SPELLING_ABSENT};
+        record->fields[i] = (struct field){{text.data, 0}, SPELLING_ABSENT};
     }
     struct scanner scanner = {text.data, text.data + text.size, paths, record, {0}};
     struct field value;

@@ -21,7 +21,8 @@ enum step {
 enum spelling {
     SPELLING_PLAIN,
     SPELLING_JSON_NUMBER,
-    SPELLING_ABSENT, /* Or null, if the bytes point into the record. They are empty. */
+    SPELLING_NULL, /* This and the next have no bytes. */
+    SPELLING_ABSENT,
     SPELLING_DOUBLED_QUOTES,
     SPELLING_BACKSLASHES,
     SPELLING_NESTED,   /* An object or array. */

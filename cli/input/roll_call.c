@@ -10,7 +10,7 @@ void roll_call_free(struct roll_call *call)
 void roll_call_note(const struct table *table, struct roll_call *call)
 {
     for (size_t i = 0; i < table->header.wanted_count; i++) {
-        if (!call->is_present[i] && table->record.fields[i].bytes.data != NULL) {
+        if (!call->is_present[i] && table->record.fields[i].spelling != SPELLING_ABSENT) {
             call->is_present[i] = true;
             call->absent_count--;
         }

@@ -48,7 +48,8 @@ enum outcome table_move_to(struct table *table, struct place place)
 static struct fault check_json_fields(const struct table *table)
 {
     const struct record *record = &table->record;
-    if (query_has_time(table->query) && record->fields[0].spelling == SPELLING_ABSENT) {
+    if (query_has_time(table->query) && (record->fields[0].spelling == SPELLING_ABSENT ||
+                                         record->fields[0].spelling == SPELLING_NULL)) {
         return (struct fault){"the record has no time", 0, false};
     }
     for (uint32_t i = 0; i < record->field_count; i++) {
@@ -78,7 +79,7 @@ struct fault table_read_local_number(struct table *table, size_t column, sill_va
 {
     const uint32_t index = table->header.value_fields[column];
     const struct field *field = &table->record.fields[index];
-    if (field->spelling == SPELLING_JSON_NUMBER || field->spelling == SPELLING_ABSENT) {
+    if (field->spelling == SPELLING_JSON_NUMBER) {
         return (struct fault){number_parse(field->bytes, value), index, true};
     }
     table->last_number_column = column;
@@ -127,7 +128,7 @@ static void describe_position(const struct table *table, size_t field, struct te
     if (table->is_json) {
         const char *at =
             field == WHOLE_RECORD ? record->problem_at : record->fields[field].bytes.data;
-        json_locate(record, at != NULL ? at : record->bytes.data, &line, &column);
+        json_locate(record, at, &line, &column);
     }
     text_printf(out, "%s, line %" PRIu64 ", column %" PRIu64, table->label, line, column);
     if (field < (table->is_json ? header->wanted_count : header->column_count)) {
