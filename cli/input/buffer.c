@@ -83,12 +83,16 @@ static void mend_line_endings(struct buffer *buffer, size_t start)
     char *const end = buffer->data + buffer->size;
     char *at = buffer->data + start;
     if (buffer->line_ending == ENDING_UNKNOWN) {
-        for (at -= start > 0; at < end && *at != '\r' && *at != '\n'; at++) {
+        while (at < end && *at != '\r' && *at != '\n') {
+            at++;
         }
-        if (at == end || (*at == '\r' && at + 1 == end)) {
-            return;
+        if (at < end) {
+            buffer->line_ending = *at++ == '\r' ? ENDING_PENDING : ENDING_LINE_FEED;
         }
-        buffer->line_ending = *at == '\r' && at[1] != '\n' ? ENDING_RETURN : ENDING_LINE_FEED;
+    }
+    if (buffer->line_ending == ENDING_PENDING && at < end) {
+        buffer->line_ending = *at == '\n' ? ENDING_LINE_FEED : ENDING_RETURN;
+        at -= at > buffer->data;
     }
     for (; buffer->line_ending == ENDING_RETURN && at < end; at++) {
         *at = (char)(*at == '\r' ? '\n' : *at);
@@ -123,7 +127,10 @@ enum outcome buffer_fill(struct buffer *buffer, bool *grew)
 /* Starts from an empty buffer, and leaves in it whatever it has read too far. */
 static enum outcome skip(struct buffer *buffer, uint64_t distance, uint64_t offset)
 {
-    TRY(decoder_leap(buffer->decoder, &distance));
+    /* A leap could miss the first line ending. */
+    if (buffer->line_ending == ENDING_LINE_FEED || buffer->line_ending == ENDING_RETURN) {
+        TRY(decoder_leap(buffer->decoder, &distance));
+    }
     while (distance > 0 && !buffer->has_ended) {
         if (signals_stop_requested()) {
             return FAIL(FAILURE, "stopped while finding the place in the input");
@@ -146,6 +153,9 @@ enum outcome buffer_move_to(struct buffer *buffer, struct place place)
         buffer->parsed = place.offset - start;
     } else {
         const bool goes_back = place.offset < start;
+        if (goes_back && buffer->line_ending == ENDING_PENDING) {
+            buffer->line_ending = ENDING_UNKNOWN;
+        }
         buffer->size = 0;
         buffer->parsed = 0;
         buffer->has_ended = false;

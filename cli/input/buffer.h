@@ -24,6 +24,7 @@ struct place {
 
 enum line_ending {
     ENDING_UNKNOWN,
+    ENDING_PENDING, /* The last byte so far is the first carriage return. */
     ENDING_LINE_FEED,
     ENDING_RETURN, /* As on old Macs. Each becomes a line feed. */
 };
