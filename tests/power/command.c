@@ -43,7 +43,7 @@ struct exit command_call(const char *format, ...)
     if (stderr == NULL) {
         abort();
     }
-    result.status = (int)command_main(command, words, count);
+    result.status = (int)command_main(&(struct program){&command, 1}, command, words, count);
     (void)fclose(stderr);
     stderr = real;
     return result;
