@@ -104,7 +104,9 @@ public final class Application implements StateRestoreListener {
 
     @Override
     public void onRestoreStart(TopicPartition changelog, String store, long from, long to) {
-        restores.put(changelog.toString(), new Status.Restore(from, to, 0));
+        if (to > 0) {
+            restores.put(changelog.toString(), new Status.Restore(from, to, 0));
+        }
     }
 
     @Override

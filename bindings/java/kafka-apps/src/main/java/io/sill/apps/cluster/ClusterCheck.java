@@ -18,6 +18,7 @@ public final class ClusterCheck {
             Kills, scales and switches an application on a broker that it starts on 127.0.0.1.
 
               --only NAME...   some of: kill kill-default scale switch switch-default
+                               switch-at-least-once
               --seed N         for the events (default 1)
               --backend NAME   rocksdb runs Kafka's stores in Sill's place, as a control
             """;
@@ -44,7 +45,7 @@ public final class ClusterCheck {
             for (Scenario scenario : scenarios) {
                 System.out.println(scenario);
                 Deployment deployment = new Deployment(broker, folder, scenario, seed);
-                scenario.play(deployment, backend);
+                scenario.script.play(deployment, backend);
                 deployment.finish();
             }
         }

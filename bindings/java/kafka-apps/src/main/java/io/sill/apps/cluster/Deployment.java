@@ -45,7 +45,7 @@ final class Deployment {
     Deployment(Broker broker, Path parent, Scenario scenario, long seed) throws Exception {
         this.broker = broker;
         id = scenario.toString();
-        settings = scenario.settings();
+        settings = scenario.settings;
         folder = Files.createDirectory(parent.resolve(id));
         topics = new Topics(broker, id, seed);
     }
@@ -75,9 +75,13 @@ final class Deployment {
                 describeRestore(instance.awaitTasks(Topics.PARTITIONS)));
     }
 
+    void send(int steps) throws Exception {
+        topics.send(steps * STEP_EVENTS);
+    }
+
     /** Sends more events, and waits until their results are committed. */
     void process(int steps) throws Exception {
-        topics.send(steps * STEP_EVENTS);
+        send(steps);
         awaitCommit();
     }
 
@@ -89,7 +93,7 @@ final class Deployment {
     /** Sends more events, and kills the instance when it is partly through them. */
     void killAtWork(Instance instance) throws Exception {
         long enough = instance.status().events() + STEP_EVENTS / 2;
-        topics.send(2 * STEP_EVENTS);
+        send(2);
         instance.await("an instance is at work", status -> status.events() >= enough);
         instance.kill();
         running.remove(instance);

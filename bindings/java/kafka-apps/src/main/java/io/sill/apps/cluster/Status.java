@@ -9,7 +9,7 @@ import java.util.Map;
  *
  * @param tasks how many it is running, or 0 while it rebalances or restores
  * @param events how many it has processed since it started
- * @param restores the latest restore of each changelog partition
+ * @param restores the latest restore of each changelog partition that was not empty
  */
 record Status(int tasks, long events, SillMetrics sill, Map<String, Restore> restores) {
     /** As Kafka tells a restore listener: the offsets, and how many records lay between them. */
