@@ -17,8 +17,8 @@ public final class ClusterCheck {
 
             Kills, scales and switches an application on a broker that it starts on 127.0.0.1.
 
-              --only NAME...   some of: kill kill-default scale switch switch-default
-                               switch-at-least-once
+              --only NAME...   some of: kill kill-default scale standby switch
+                               switch-default switch-at-least-once
               --seed N         for the events (default 1)
               --backend NAME   rocksdb runs Kafka's stores in Sill's place, as a control
             """;

@@ -11,6 +11,7 @@ import org.apache.kafka.streams.StreamsConfig;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -45,9 +46,13 @@ final class Deployment {
     Deployment(Broker broker, Path parent, Scenario scenario, long seed) throws Exception {
         this.broker = broker;
         id = scenario.toString();
-        settings = scenario.settings;
+        settings = new HashMap<>(scenario.settings);
         folder = Files.createDirectory(parent.resolve(id));
         topics = new Topics(broker, id, seed);
+    }
+
+    void set(String key, String value) {
+        settings.put(key, value);
     }
 
     /** Starts an instance on the state directory {@code name}, and waits for its share of tasks. */
@@ -69,10 +74,10 @@ final class Deployment {
         return instance;
     }
 
-    void awaitAllTasks(Instance instance) throws Exception {
-        say(
-                "one instance has all tasks%s",
-                describeRestore(instance.awaitTasks(Topics.PARTITIONS)));
+    Status awaitAllTasks(Instance instance) throws Exception {
+        Status status = instance.awaitTasks(Topics.PARTITIONS);
+        say("one instance has all tasks%s", describeRestore(status));
+        return status;
     }
 
     void send(int steps) throws Exception {

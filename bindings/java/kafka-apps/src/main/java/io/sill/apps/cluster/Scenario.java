@@ -22,6 +22,7 @@ enum Scenario {
     KILL(EXACTLY_ONCE_V2, true, Scenario::killAndResume),
     KILL_DEFAULT(EXACTLY_ONCE_V2, false, Scenario::kill),
     SCALE(EXACTLY_ONCE_V2, true, Scenario::scale),
+    STANDBY(EXACTLY_ONCE_V2, true, Scenario::failOver),
     SWITCH(EXACTLY_ONCE_V2, true, Scenario::switchAfterStopsAndKills),
     SWITCH_DEFAULT(EXACTLY_ONCE_V2, false, Scenario::switchAfterStopsAndKills),
     SWITCH_AT_LEAST_ONCE(AT_LEAST_ONCE, false, Scenario::switchAfterStops);
@@ -82,6 +83,17 @@ enum Scenario {
         deployment.send(1);
         deployment.stop(second);
         deployment.awaitAllTasks(first);
+        deployment.process(1);
+    }
+
+    /** Each instance follows the other's task, and one is killed. */
+    private static void failOver(Deployment deployment, Backend backend) throws Exception {
+        deployment.set(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, "1");
+        Instance first = deployment.start("a", backend);
+        Instance second = deployment.start("b", backend);
+        deployment.process(3);
+        deployment.killAtWork(first);
+        requireResumed(deployment.awaitAllTasks(second));
         deployment.process(1);
     }
 
