@@ -54,7 +54,7 @@ static void add_stretch(struct large_key *key, const struct census *census)
     key->group = census->group;
     key->size = census->key.size;
     weight_add(&key->weight, census->weight);
-    slice_copy(key->start, (struct slice){census->key.data, large_key_start(key).size});
+    memcpy(key->start, text_slice(&census->key).data, large_key_start(key).size);
 }
 
 static uint64_t hash_of_key(const struct census *census)

@@ -45,8 +45,16 @@ static struct grain *slot_for(const struct sieve *sieve, uint64_t hash)
     return &sieve->grains[at];
 }
 
-/* Grains lie in the order of their hashes, so the first ones are a fair sample. */
-static uint64_t median_weight(const struct sieve *sieve)
+static int most_credit_first(const void *a, const void *b)
+{
+    const uint64_t left = ((const struct grain *)a)->credit;
+    const uint64_t right = ((const struct grain *)b)->credit;
+    return (left < right) - (left > right);
+}
+
+/* The median credit, and the weight that an eighth exceed. Grains lie in the order of their hashes,
+ * so the first ones are a fair sample. */
+static struct grain thresholds(const struct sieve *sieve)
 {
     struct grain sample[SAMPLE_SIZE];
     size_t count = 0;
@@ -55,20 +63,25 @@ static uint64_t median_weight(const struct sieve *sieve)
         count += sample[count].weight > 0;
     }
     qsort(sample, count, sizeof *sample, heaviest_first);
-    return sample[count / 2].weight;
+    const uint64_t weight = sample[count / 8].weight;
+    qsort(sample, count, sizeof *sample, most_credit_first);
+    return (struct grain){.weight = weight, .credit = sample[count / 2].credit};
 }
 
-static void forget_lighter_half(struct sieve *sieve)
+static void make_room(struct sieve *sieve)
 {
-    const uint64_t median = median_weight(sieve);
+    const struct grain least = thresholds(sieve);
     struct grain *old = sieve->grains;
     sieve->grains = allocate(sieve->capacity, sizeof *old);
     sieve->count = 0;
-    sieve->forgotten += median;
+    sieve->forgotten += least.credit;
     for (size_t i = 0; i < sieve->capacity; i++) {
+        struct grain grain = old[i];
+        grain.credit = grain.credit > least.credit ? grain.credit - least.credit : 0;
         /* Some ties stay, or keys that are all alike would leave none to list. */
-        if (old[i].weight > median || (old[i].weight == median && i % 8 == 0)) {
-            *slot_for(sieve, old[i].hash) = old[i];
+        if (grain.credit > 0 || grain.weight > least.weight ||
+            (grain.weight == least.weight && i % 16 == 0)) {
+            *slot_for(sieve, grain.hash) = grain;
             sieve->count++;
         }
     }
@@ -82,9 +95,9 @@ void sieve_add(struct sieve *sieve, uint64_t hash, uint64_t weight)
     }
     struct grain *grain = slot_for(sieve, hash);
     sieve->count += grain->weight == 0;
-    *grain = (struct grain){hash, grain->weight + weight};
+    *grain = (struct grain){hash, grain->weight + weight, grain->credit + weight};
     if (sieve->count > sieve->capacity / 4 * 3) {
-        forget_lighter_half(sieve);
+        make_room(sieve);
     }
 }
 

@@ -1,7 +1,9 @@
 /* Finds the heavy keys among any number of them, in fixed memory, by their hashes alone.
  *
- * Whenever it is full it forgets the lighter half. So a key's weight can be too low, but by no more
- * than `forgotten`, which is at most about a hundred-thousandth of all the weight. */
+ * This is Misra and Gries's summary. Whenever it is full, all keys lose the median credit, and
+ * those left with none go, unless they are among the heaviest. So a key's weight can be too low,
+ * but by no more than `forgotten`, which is at most about a hundred-thousandth of all the weight.
+ */
 #ifndef CLI_SIEVE_H
 #define CLI_SIEVE_H
 
@@ -12,6 +14,7 @@
 struct grain {
     uint64_t hash;
     uint64_t weight; /* 0 in an empty slot. */
+    uint64_t credit;
 };
 
 struct sieve {
