@@ -1,5 +1,6 @@
 #include "buffer.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include "common/signals.h"
@@ -83,9 +84,10 @@ static void mend_line_endings(struct buffer *buffer, size_t start)
     char *const end = buffer->data + buffer->size;
     char *at = buffer->data + start;
     if (buffer->line_ending == ENDING_UNKNOWN) {
-        while (at < end && *at != '\r' && *at != '\n') {
-            at++;
-        }
+        char *feed = memchr(at, '\n', (size_t)(end - at));
+        feed = feed != NULL ? feed : end;
+        char *const first_return = memchr(at, '\r', (size_t)(feed - at));
+        at = first_return != NULL ? first_return : feed;
         if (at < end) {
             buffer->line_ending = *at++ == '\r' ? ENDING_PENDING : ENDING_LINE_FEED;
         }
@@ -107,6 +109,9 @@ enum outcome buffer_fill(struct buffer *buffer, bool *grew)
     const size_t size_before = buffer->size;
     const size_t rest_size = buffer_rest(buffer).size;
     const size_t size_wanted = rest_size < READ_SIZE ? 0 : size_before + rest_size / 2;
+    if (size_wanted > HELD_SIZE_MAX) {
+        (void)malloc_trim(0); /* A huge record needs the room that others have freed. */
+    }
     size_t size = 0;
     do {
         TRY(decoder_read(buffer->decoder, buffer->data + buffer->size, READ_SIZE, &size));

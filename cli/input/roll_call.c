@@ -54,7 +54,7 @@ static void meet_first_record(struct table *table, struct roll_call *call)
 
 static enum outcome judge(const struct table *table, struct roll_call *call, bool is_final)
 {
-    if (call->absent_count == 0) {
+    if (call->is_present == NULL || call->absent_count == 0) {
         return SUCCESS;
     }
     const bool lacks_time = query_has_time(table->query) && !call->is_present[0];

@@ -36,6 +36,14 @@ static enum outcome fill_slot(struct reader *reader, struct slot *slot, enum ste
     return reader_gather(reader, slot->batch, step);
 }
 
+static void free_batches(struct read_ahead *ahead)
+{
+    for (size_t i = 0; i < SLOTS; i++) {
+        batch_free(ahead->slots[i].batch);
+        ahead->slots[i].batch = NULL;
+    }
+}
+
 static enum outcome read_batches(void *context)
 {
     struct read_ahead *ahead = context;
@@ -52,12 +60,13 @@ static enum outcome read_batches(void *context)
         if (slot->is_last) {
             return outcome;
         }
-        /* A ring of huge rows would pass the memory limit, and new bytes replace the records. */
-        const bool is_huge = batch_is_huge(slot->batch);
+        /* Huge rows leave no room for a full ring, and new bytes replace the records. */
+        const size_t unfinished_size =
+            step == STEP_NEEDS_BYTES ? buffer_rest(&reader->table.buffer).size : 0;
+        const bool is_huge = batch_is_huge(slot->batch) || unfinished_size > HELD_SIZE_MAX / 2;
         const bool must_drain = is_huge || (records_are_used && step == STEP_NEEDS_BYTES);
         if (must_drain && relay_drain(&ahead->relay) && is_huge) {
-            batch_free(slot->batch);
-            slot->batch = NULL;
+            free_batches(ahead);
         }
     }
     return SUCCESS;
@@ -80,9 +89,7 @@ void read_ahead_end(struct read_ahead *ahead)
     if (!ahead->helper_has_ended) {
         relay_abandon(&ahead->relay);
     }
-    for (size_t i = 0; i < SLOTS; i++) {
-        batch_free(ahead->slots[i].batch);
-    }
+    free_batches(ahead);
     free(ahead);
 }
 

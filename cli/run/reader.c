@@ -228,6 +228,10 @@ enum outcome reader_gather(struct reader *reader, struct batch *batch, enum step
     struct table *table = &reader->table;
     batch_begin(batch, reader->rows);
     const enum outcome outcome = add_records(reader, batch, step);
+    /* A fill gives back the memory of a huge record. */
+    if (*step == STEP_RECORD && !table->is_pipe && table->buffer.parsed > HELD_SIZE_MAX) {
+        *step = STEP_NEEDS_BYTES;
+    }
     batch_seal(batch);
     batch->habits = table->habits;
     batch->raw_offset = source_raw_offset(reader->source);
