@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "recovery/lock.h"
 #include "recovery/reserve.h"
 #include "spill/file_copy.h"
 
@@ -76,7 +77,7 @@ void history_close(struct history *history)
     history->files->keeps_files = true;
     catalog_free(&history->catalog);
     history_charge_manifests(history);
-    file_close(history->lock);
+    lock_release(history->lock);
     history->lock = -1;
 }
 

@@ -46,3 +46,12 @@ sill_status lock_directory(const char *directory, int *descriptor, sill_error *e
     *descriptor = file;
     return SILL_OK;
 }
+
+void lock_release(int descriptor)
+{
+    /* A close alone would leave the lock with any child that has been forked since. */
+    if (descriptor >= 0) {
+        (void)flock(descriptor, LOCK_UN);
+    }
+    file_close(descriptor);
+}

@@ -5,7 +5,8 @@
 
 #include "sill/common.h"
 
-/* Closing `descriptor` unlocks. */
 sill_status lock_directory(const char *directory, int *descriptor, sill_error *error);
+/* Also closes the descriptor, which may be -1. */
+void lock_release(int descriptor);
 
 #endif

@@ -64,6 +64,28 @@ static void hold_the_store(void *argument)
     (void)pause();
 }
 
+static void idle(void *victim)
+{
+    send_signal(victim);
+    (void)pause();
+}
+
+START_TEST(a_forked_child_does_not_keep_the_lock_of_a_closed_store)
+{
+    sill_pool *pool = open_pool(0, SILL_POOL_NO_WORKERS);
+    struct victim child = {.directory = test_directory()};
+    sill_store *store = open_store(pool, child.directory, 0);
+    start_victim(&child, idle);
+    await_signals(&child, 1);
+    sill_store_close(store);
+    const sill_status status = try_open_store(pool, child.directory, 0, &store);
+    kill_victim(&child);
+    EXPECT(SILL_OK, status);
+    sill_store_close(store);
+    sill_pool_close(pool);
+}
+END_TEST
+
 START_TEST(the_lock_lasts_just_as_long_as_its_holder)
 {
     struct victim holder = {.directory = test_directory()};
@@ -347,6 +369,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("store directory");
     TCase *writers = test_case(suite, "writers");
     tcase_add_test(writers, the_lock_lasts_just_as_long_as_its_holder);
+    tcase_add_test(writers, a_forked_child_does_not_keep_the_lock_of_a_closed_store);
     tcase_add_test(writers, a_kill_during_cleanup_costs_no_needed_file);
     TCase *readers = test_case(suite, "readers");
     tcase_add_test(readers, a_reader_sees_a_checkpoint_and_changes_nothing);
