@@ -163,8 +163,8 @@ START_TEST(the_page_stands_alone)
     ck_assert_uint_eq(count_parts(page, "</svg>"), 7 + (size_t)_i);
     ck_assert_uint_eq(count_parts(page, "<circle"), 12 * ((size_t)_i + 1));
     ck_assert_uint_eq(count_parts(page, "<tr>"), (size_t)_i + 2);
-    static const char *const unwanted[] = {"http", "src=",  "href=", "url(", "<script", "nan",
-                                           "inf",  "x=\"-", "y=\"-", ",-",   "(null)"};
+    static const char *const unwanted[] = {"://", "src=",  "href=", "url(", "<script", "nan",
+                                           "inf", "x=\"-", "y=\"-", ",-",   "(null)"};
     for (int i = 0; i < COUNT_OF(unwanted); i++) {
         REQUIRE(strstr(page, unwanted[i]) == NULL, "it has %s", unwanted[i]);
     }
