@@ -79,6 +79,26 @@ class BatchTest {
     }
 
     @Test
+    void metadataComesBackWithItsCheckpoint() {
+        assertThat(store.currentMetadata()).isEmpty();
+        store.beginCheckpoint(1, Entries.bytes("offsets")).finish();
+        store.beginCheckpoint(2, Entries.bytes("never finished"));
+        store.close();
+        store = Entries.open(pool, store.directory());
+        assertThat(store.currentMetadata().orElseThrow()).isEqualTo(Entries.bytes("offsets"));
+    }
+
+    @Test
+    void findsTheNextBucket() {
+        Batch<Output> batch = new Batch<>(store.table("timed", Table.Kind.VALUES, 10), new Output());
+        batch.key(0, 25);
+        batch.put();
+        batch.flush();
+        assertThat(batch.table().findBucket(0)).contains(new Table.Bucket(20, 29, 1));
+        assertThat(batch.table().findBucket(30)).isEmpty();
+    }
+
+    @Test
     void buffersShrinkAgainAfterAHugeValue() {
         Output output = new Output();
         Input input = new Input();

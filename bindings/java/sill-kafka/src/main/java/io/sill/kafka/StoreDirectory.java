@@ -97,7 +97,7 @@ final class StoreDirectory {
                         ? task.resolve(layout.name())
                         : task.resolve("rocksdb").resolve(layout.name());
         if (layout.isTimed() ? holdsSegments(rocksDb) : Files.exists(rocksDb.resolve("CURRENT"))) {
-            if (changelog != null && Files.exists(own)) {
+            if (Files.exists(own)) {
                 discard(own, "RocksDB has run since it was written");
             }
             discard(rocksDb, "it holds the state of RocksDB");
