@@ -24,6 +24,8 @@ struct gathering {
     bool one_key;
     uint64_t filter_hash;
     struct hot_cursor *next_hot_cursor;
+    size_t chained_tables;
+    uint32_t *next_chained;
     const struct layer *first_on_disk;
     size_t question_count;
     struct question questions[QUESTIONS_AT_ONCE];
@@ -45,8 +47,21 @@ static bool has_one_address(const struct gathering *gathering, const struct hot 
            (!hot->has_fields || range_has_one_field(range));
 }
 
+static bool is_chained(const struct gathering *gathering, const struct hot *hot)
+{
+    return gathering->one_key && key_chains_cover(hot, &gathering->range->low);
+}
+
+static void offer_chains(const struct gathering *gathering, struct hot *active)
+{
+    if (gathering->one_key && active->order == KEY_MAJOR && active->chains.links == NULL &&
+        heap_has_room(active->arena.heap, key_chains_bytes(active->line_mask + 1))) {
+        key_chains_build(active);
+    }
+}
+
 /* Sorts what must be, and says how many cursors in memory that will take. */
-static sill_status sort_bucket(const struct gathering *gathering, const struct bucket *bucket,
+static sill_status sort_bucket(struct gathering *gathering, const struct bucket *bucket,
                                size_t *cursor_count, sill_error *error)
 {
     for (size_t level = 0; level <= bucket->layer_count; level++) {
@@ -55,11 +70,33 @@ static sill_status sort_bucket(const struct gathering *gathering, const struct b
             *cursor_count += hot != NULL;
             continue;
         }
+        if (hot == bucket->active) {
+            offer_chains(gathering, hot);
+        }
+        if (is_chained(gathering, hot)) {
+            gathering->chained_tables++;
+            ++*cursor_count;
+            continue;
+        }
         TRY(hot == bucket->active ? hot_sort_spans(hot, gathering->range->high.time, error)
                                   : hot_sort_frozen(hot, error));
         *cursor_count += hot->span_count;
     }
     return SILL_OK;
+}
+
+static sill_status add_chained(struct gathering *gathering, const struct hot *hot,
+                               sill_error *error)
+{
+    const struct range *range = gathering->range;
+    uint32_t *found = gathering->next_chained;
+    const size_t count = key_chains_find(hot, &range->low, range->high.time, found);
+    gathering->next_chained += count;
+    return count > 0
+               ? merger_add(&gathering->reader->merger,
+                            hot_cursor_init_some(gathering->next_hot_cursor++, hot, found, count),
+                            error)
+               : SILL_OK;
 }
 
 static sill_status add_hot(struct gathering *gathering, const struct question *question,
@@ -73,6 +110,9 @@ static sill_status add_hot(struct gathering *gathering, const struct question *q
                    ? merger_add(merger,
                                 hot_cursor_init_one(gathering->next_hot_cursor++, hot, slot), error)
                    : SILL_OK;
+    }
+    if (is_chained(gathering, hot)) {
+        return add_chained(gathering, hot, error);
     }
     for (size_t span = 0; span < hot->span_count; span++) {
         TRY(merger_add(merger, hot_cursor_init(gathering->next_hot_cursor++, hot, span), error));
@@ -164,6 +204,7 @@ sill_status gather_cursors(sill_table *table, const struct range *range, struct 
     gathering.filter_hash = gathering.one_key ? filter_hash(range->order, &range->low) : 0;
     gathering.first_on_disk = NULL;
     gathering.question_count = 0;
+    gathering.chained_tables = 0;
     table->contents.schema->was_looked_up |= gathering.one_key;
 
     size_t cursor_count = 0;
@@ -171,10 +212,13 @@ sill_status gather_cursors(sill_table *table, const struct range *range, struct 
         TRY(sort_bucket(&gathering, buckets[i], &cursor_count, error));
     }
     if (!ARRAY_RESERVE(reader->budget.heap, reader->hot_cursors, reader->hot_cursor_capacity,
-                       cursor_count)) {
+                       cursor_count) ||
+        !ARRAY_RESERVE(reader->budget.heap, reader->chained, reader->chained_capacity,
+                       gathering.chained_tables * KEY_CHAIN_LENGTH_MAX)) {
         return error_no_memory(error);
     }
     gathering.next_hot_cursor = reader->hot_cursors;
+    gathering.next_chained = reader->chained;
     merger_reset(&reader->merger, range->order, range->backward);
     for (size_t i = 0; i < count; i++) {
         TRY(ask_bucket(&gathering, buckets[i], error));

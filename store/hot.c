@@ -68,6 +68,9 @@ static bool resize(struct hot *hot, size_t lines)
     hot->entries = entries;
     hot->line_mask = lines - 1;
     link_all(hot);
+    if (hot->chains.links != NULL) {
+        key_chains_build(hot);
+    }
     return true;
 }
 
@@ -104,6 +107,7 @@ void hot_free(struct hot *hot)
 {
     if (hot != NULL) {
         hot_release_reservation(hot);
+        key_chains_free(hot);
         free_table(hot);
         arena_free(&hot->arena);
         pthread_mutex_destroy(&hot->sort_mutex);
@@ -113,7 +117,8 @@ void hot_free(struct hot *hot)
 
 size_t hot_bytes(const struct hot *hot)
 {
-    return sizeof *hot + table_bytes(line_count(hot)) + hot->arena.bytes;
+    return sizeof *hot + table_bytes(line_count(hot)) + key_chains_bytes(hot->chains.line_count) +
+           hot->arena.bytes;
 }
 
 size_t hot_bytes_to_spill(const struct hot *hot)
@@ -132,7 +137,8 @@ static size_t grown_line_count(const struct hot *hot)
 
 size_t hot_growth_bytes(const struct hot *hot)
 {
-    return table_bytes(grown_line_count(hot));
+    const size_t lines = grown_line_count(hot);
+    return table_bytes(lines) + (hot->chains.links != NULL ? key_chains_bytes(lines) : 0);
 }
 
 /* The room to sort the entries is promised as they come, so that a spill never has to ask. */
@@ -166,6 +172,9 @@ static inline struct entry *insert(struct hot *hot, const sill_address *address,
     bytes_copy(bytes_copy(entry + 1, address->key), address->field);
     link_entry(hot, hash, reference);
     hot->entries[hot->count++] = reference;
+    if (hot->chains.links != NULL) {
+        key_chains_add(hot, address, hot->count - 1);
+    }
     hot->deletes++;
     hot->has_fields |= address->field.size > 0;
     hot->time_first = address->time < hot->time_first ? address->time : hot->time_first;

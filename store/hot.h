@@ -16,6 +16,7 @@
 
 #include "base/hash.h"
 #include "store/entry.h"
+#include "store/key_chains.h"
 
 enum {
     LINE_SLOTS = 12,
@@ -48,6 +49,7 @@ struct hot {
     size_t expected_count;
     size_t deletes;
     size_t garbage_bytes; /* Of values that were outgrown, and lists that were reset. */
+    struct key_chains chains;
 
     pthread_mutex_t sort_mutex; /* For a frozen table, which a job or a scan may sort first. */
     size_t span_count;

@@ -156,12 +156,18 @@ struct cursor *hot_cursor_init(struct hot_cursor *cursor, const struct hot *hot,
                                 hot->span_ends[span]);
 }
 
+struct cursor *hot_cursor_init_some(struct hot_cursor *cursor, const struct hot *hot,
+                                    const uint32_t *references, size_t count)
+{
+    hot_cursor_init_part(cursor, hot, 0, count);
+    cursor->entries = references;
+    return &cursor->base;
+}
+
 struct cursor *hot_cursor_init_one(struct hot_cursor *cursor, const struct hot *hot,
                                    const uint32_t *slot)
 {
-    hot_cursor_init_part(cursor, hot, 0, 1);
-    cursor->entries = slot;
-    return &cursor->base;
+    return hot_cursor_init_some(cursor, hot, slot, 1);
 }
 
 struct cursor *hot_cursor_open_one(struct hot_cursor *cursor, const struct hot *hot,

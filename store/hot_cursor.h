@@ -20,6 +20,10 @@ struct cursor *hot_cursor_init(struct hot_cursor *cursor, const struct hot *hot,
 struct cursor *hot_cursor_init_part(struct hot_cursor *cursor, const struct hot *hot, size_t start,
                                     size_t end);
 
+/* Over some entries that are in order. It borrows their references. */
+struct cursor *hot_cursor_init_some(struct hot_cursor *cursor, const struct hot *hot,
+                                    const uint32_t *references, size_t count);
+
 /* Over the one entry that hot_find_slot() has found. */
 struct cursor *hot_cursor_init_one(struct hot_cursor *cursor, const struct hot *hot,
                                    const uint32_t *slot);

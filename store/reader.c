@@ -25,6 +25,9 @@ void store_reader_clear(struct store_reader *reader)
     ARRAY_FREE(reader->budget.heap, reader->hot_cursors, reader->hot_cursor_capacity);
     reader->hot_cursors = NULL;
     reader->hot_cursor_capacity = 0;
+    ARRAY_FREE(reader->budget.heap, reader->chained, reader->chained_capacity);
+    reader->chained = NULL;
+    reader->chained_capacity = 0;
     ARRAY_FREE(reader->budget.heap, reader->sightings.items, reader->sightings.capacity);
     reader->sightings = (struct sightings){0};
     buffer_free(&reader->folds[0].value);

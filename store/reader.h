@@ -29,6 +29,8 @@ struct store_reader {
     struct pause pause;
     struct hot_cursor *hot_cursors;
     size_t hot_cursor_capacity;
+    uint32_t *chained; /* What key chains have found for those cursors. */
+    size_t chained_capacity;
     struct sightings sightings;
     struct fold folds[2];
     struct buffer key_end; /* Where a prefix ends. */
@@ -44,6 +46,7 @@ static inline size_t store_reader_bytes(const struct store_reader *reader)
 {
     return reader->budget.held_bytes + reader->budget.segment_table_bytes +
            reader->hot_cursor_capacity * sizeof(struct hot_cursor) +
+           reader->chained_capacity * sizeof(uint32_t) +
            reader->sightings.capacity * sizeof(struct sighting) + reader->folds[0].value.capacity +
            reader->folds[1].value.capacity + reader->key_end.capacity + reader->field_end.capacity +
            reader->seek_key.capacity;

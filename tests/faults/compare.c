@@ -66,6 +66,25 @@ static sill_status compare_scan(const struct comparison *with, uint32_t flags)
     return SILL_OK;
 }
 
+static sill_status compare_key_scan(const struct comparison *with, size_t key)
+{
+    const sill_address address = cell_address(0, key);
+    sill_scan scan = SILL_SCAN_INIT;
+    scan.flags = SILL_SCAN_ADDRESSES_ONLY;
+    scan.range.group_first = scan.range.group_last = address.group;
+    scan.range.key = (sill_span){address.key, address.key, SILL_SPAN_THROUGH, 0};
+    sill_page *page = &with->scratch->page;
+    ATTEMPT(sill_table_scan(with->table, &scan, NULL, page, &test_error));
+    size_t row = 0;
+    for (int64_t time = 0; time < TIMES; time++) {
+        REQUIRE(with->expected->cells[time][key].count == 0 ||
+                    (row < page->count && page->rows[row++].address.time == time),
+                "a scan of key %zu in %s lacks a row", key, table_name(with->index));
+    }
+    REQUIRE(row == page->count, "a scan of key %zu has a row too many", key);
+    return SILL_OK;
+}
+
 static sill_status compare_gets(const struct comparison *with)
 {
     sill_op ops[CELLS];
@@ -136,6 +155,7 @@ sill_status compare_table(sill_table *table, enum table_index index,
 {
     const struct comparison with = {table, index, expected, scratch};
     PASS_ON(compare_scan(&with, index % 2 == 0 ? 0 : SILL_SCAN_BACKWARD));
+    PASS_ON(compare_key_scan(&with, index % KEYS));
     PASS_ON(index == LISTS ? compare_lists(&with) : compare_gets(&with));
     return compare_extras(&with);
 }

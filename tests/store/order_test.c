@@ -201,6 +201,67 @@ START_TEST(one_key_is_found_in_every_kind_of_layer)
 }
 END_TEST
 
+enum {
+    CHAINED_KEYS = 300,
+    CHAINED_TIMES = 64,
+    CHAINED_FIELDS = 2
+};
+
+/* The scan's rows must be those that `present` has from time `first` through `last`. */
+static void expect_key(sill_table *table, uint64_t number, int64_t first, int64_t last,
+                       bool backward, const bool *present)
+{
+    struct number_key key;
+    sill_scan scan = SILL_SCAN_INIT;
+    scan.flags = backward ? SILL_SCAN_BACKWARD : 0;
+    scan.range.time_first = first;
+    scan.range.time_last = last;
+    scan.range.key =
+        (sill_span){number_key(&key, number), number_key(&key, number), SILL_SPAN_THROUGH, 0};
+    sill_page page = {0};
+    OK(sill_table_scan(table, &scan, NULL, &page, &test_error));
+    size_t seen = 0;
+    for (int64_t place = first * CHAINED_FIELDS; place < (last + 1) * CHAINED_FIELDS; place++) {
+        if (present[place]) {
+            ck_assert(seen++ < page.count);
+            const sill_address *found = &page.rows[backward ? page.count - seen : seen - 1].address;
+            ck_assert(found->time * CHAINED_FIELDS + (int64_t)found->field.size == place);
+        }
+    }
+    ck_assert(seen == page.count);
+    sill_page_free(&page);
+}
+
+/* As in a session store. Low keys get more entries than a key chain may have, and high ones few. */
+START_TEST(one_key_is_scanned_between_its_writes)
+{
+    struct fixture fixture = fixture_open(0, pool_flags_of_round(_i));
+    sill_table *table = open_table(fixture.store, "t", SILL_RULE_REPLACE, CHAINED_TIMES / 2, 0);
+    static bool present[CHAINED_KEYS][CHAINED_TIMES * CHAINED_FIELDS];
+    memset(present, 0, sizeof present);
+    uint64_t random = test_seed(_i);
+    for (int64_t step = 1; step <= 9000; step++) {
+        struct number_key key;
+        const uint64_t number = test_random_below(
+            &random, 1 + test_random_below(&random, 1 + test_random_below(&random, CHAINED_KEYS)));
+        const uint64_t place = test_random_below(&random, COUNT_OF(present[0]));
+        const sill_address address = {.key = number_key(&key, number),
+                                      .field = {"f", place % CHAINED_FIELDS},
+                                      .time = (int64_t)place / CHAINED_FIELDS};
+        present[number][place] = test_random_below(&random, 4) > 0;
+        OK(present[number][place] ? sill_table_put(table, &address, text("v"), &test_error)
+                                  : sill_table_delete(table, &address, &test_error));
+        expect_key(table, number, (int64_t)test_random_below(&random, CHAINED_TIMES / 2),
+                   CHAINED_TIMES - 1 - (int64_t)test_random_below(&random, CHAINED_TIMES / 2),
+                   step % 2 == 0, present[number]);
+        if (step % 3000 == 0) {
+            checkpoint(fixture.store, step);
+        }
+    }
+    fixture_close(&fixture);
+}
+END_TEST
+
 /* The writer is faster than the worker, so it keeps taking over the ends of its spills. */
 START_TEST(spills_that_two_threads_share_are_whole)
 {
@@ -228,6 +289,7 @@ Suite *test_suite(void)
     TCase *order = test_case(suite, "order");
     tcase_add_loop_test(order, many_runs_merge_in_order, 0, 2 * SHAPES);
     tcase_add_loop_test(order, one_key_is_found_in_every_kind_of_layer, 0, 4);
+    tcase_add_loop_test(order, one_key_is_scanned_between_its_writes, 0, 2);
     tcase_add_test(order, spills_that_two_threads_share_are_whole);
     return suite;
 }
