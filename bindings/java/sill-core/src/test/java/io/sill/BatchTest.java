@@ -90,7 +90,8 @@ class BatchTest {
 
     @Test
     void findsTheNextBucket() {
-        Batch<Output> batch = new Batch<>(store.table("timed", Table.Kind.VALUES, 10), new Output());
+        Batch<Output> batch =
+                new Batch<>(store.table("timed", Table.Kind.VALUES, 10), new Output());
         batch.key(0, 25);
         batch.put();
         batch.flush();

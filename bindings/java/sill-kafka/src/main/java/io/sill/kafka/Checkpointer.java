@@ -26,10 +26,12 @@ final class Checkpointer {
     private final Supplier<byte[]> seal;
     private final ScheduledExecutorService thread;
     private final long intervalNanos;
+    private final boolean holdsEachCommit;
     private final AtomicLong finished = new AtomicLong();
     private long lastId;
     private long lastBeginNanos = System.nanoTime();
     private Finishing finishing;
+    private Checkpoint held;
     private Future<?> timer;
     private boolean closed;
     private volatile RuntimeException failure;
@@ -37,13 +39,19 @@ final class Checkpointer {
     private boolean writtenSinceCommit;
     private boolean commitIsUnsaved;
 
-    /** {@code seal} hands the waiting writes to the store, and returns the metadata. */
+    /**
+     * @param seal hands the waiting writes to the store, and returns the metadata
+     * @param holdsEachCommit whether a close must save the last commit even if writes have followed
+     *     it
+     */
     Checkpointer(
             Object lock,
             Store store,
             Supplier<byte[]> seal,
             ScheduledExecutorService thread,
-            long intervalMs) {
+            long intervalMs,
+            boolean holdsEachCommit) {
+        this.holdsEachCommit = holdsEachCommit;
         this.lock = lock;
         this.store = store;
         this.seal = seal;
@@ -60,7 +68,11 @@ final class Checkpointer {
         return !writtenSinceCommit;
     }
 
+    /** Comes before the write. */
     void noteWrite() {
+        if (holdsEachCommit && canSave()) {
+            hold();
+        }
         writtenSinceCommit = true;
     }
 
@@ -80,12 +92,22 @@ final class Checkpointer {
     void saveNow() {
         if (canSave()) {
             awaitFinish();
-            begin();
-            thread.execute(finishing);
+            hold();
+            thread.execute(takeHeld());
         }
     }
 
-    /** Returns once the last commit is durable, unless writes have followed it. */
+    /** Leaves the store without a checkpoint, so that a crash would leave it empty. */
+    void dropLast() {
+        awaitFinish();
+        store.commit(lastId);
+        store.dropCheckpoint(lastId);
+        commitIsUnsaved = true;
+    }
+
+    /**
+     * Returns once the last commit is durable, unless writes have followed it and it is not held.
+     */
     void close() {
         closed = true;
         if (timer != null) {
@@ -94,8 +116,10 @@ final class Checkpointer {
         awaitFinish();
         reportFailure();
         if (canSave()) {
-            begin();
-            awaitFinish();
+            hold();
+        }
+        if (held != null) {
+            takeHeld().run();
             reportFailure();
         }
     }
@@ -132,10 +156,20 @@ final class Checkpointer {
         }
     }
 
-    private void begin() {
-        finishing = new Finishing(store.beginCheckpoint(++lastId, seal.get()));
+    private void hold() {
+        if (held != null) {
+            held.close();
+            held = null;
+        }
+        held = store.beginCheckpoint(++lastId, seal.get());
+    }
+
+    private Finishing takeHeld() {
+        finishing = new Finishing(held);
+        held = null;
         lastBeginNanos = System.nanoTime();
         commitIsUnsaved = false;
+        return finishing;
     }
 
     /** Does the work itself if the thread, which all stores share, has not come to it. */

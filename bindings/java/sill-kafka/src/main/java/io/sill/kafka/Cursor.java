@@ -1,9 +1,12 @@
 package io.sill.kafka;
 
-/** Rows in some order. It holds nothing in the store, so it needs no closing. */
+/** Rows in some order. */
 interface Cursor {
     Cursor EMPTY = () -> null;
 
     /** Returns null after the last row. */
     Row next();
+
+    /** Most hold nothing in the store. */
+    default void close() {}
 }

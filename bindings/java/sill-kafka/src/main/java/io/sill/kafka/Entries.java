@@ -231,9 +231,12 @@ final class Entries {
         if (streamTime < nextPurge) {
             return;
         }
-        nextPurge = streamTime + Math.min(bucketMs / 8, Long.MAX_VALUE - streamTime);
-        if (firstKept >= bucketMs) {
-            long last = firstKept - firstKept % bucketMs - 1;
+        // Buckets from a far longer retention would take too long, so their rows go one by one.
+        boolean byRow = bucketMs > layout.bucketMs() && !layout.suits(bucketMs);
+        long stepMs = byRow ? layout.bucketMs() : bucketMs;
+        nextPurge = streamTime + Math.min(byRow ? stepMs : stepMs / 8, Long.MAX_VALUE - streamTime);
+        if (firstKept >= stepMs) {
+            long last = firstKept - firstKept % stepMs - 1;
             Range expired = new Range(0, LAST_GROUP, Long.MIN_VALUE, last, Span.ALL, Span.ALL);
             entries.deleteRange(expired);
             if (byTime != null) {

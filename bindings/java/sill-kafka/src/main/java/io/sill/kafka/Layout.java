@@ -119,6 +119,11 @@ record Layout(
         return isTimed() ? Math.max(Math.min(spanMs, retentionMs / 2), BUCKET_MS_MIN) : 0;
     }
 
+    /** Whether buckets that an earlier retention chose are near enough to this one's. */
+    boolean suits(long storedBucketMs) {
+        return storedBucketMs / 4 <= bucketMs() && bucketMs() / 4 <= storedBucketMs;
+    }
+
     /** The first time that reads show. Kafka gives a window that is to be emitted 1 ms more. */
     long firstVisible(long streamTime) {
         long expired = streamTime - retentionMs;

@@ -1,6 +1,7 @@
 package io.sill.kafka;
 
 import io.sill.NativeLibrary;
+import io.sill.Range;
 import io.sill.SillException;
 import io.sill.Store;
 
@@ -29,8 +30,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -51,10 +54,12 @@ final class LocalState implements Reader {
     private final Position position;
     private final Map<TopicPartition, Long> offsets;
     private final Sensor droppedRecords;
+    private final Set<SteadyCursor> exposedCursors = new HashSet<>();
     private long sequence;
-    private CommittedView committed;
+    private long savedStreamTime;
+    private Snapshot committed;
     private boolean wantsCommittedViews;
-    private boolean expectsLegacyOffsets;
+
     private boolean isRestoring;
     private volatile boolean open = true;
 
@@ -75,7 +80,7 @@ final class LocalState implements Reader {
         try {
             opened = directory.open(shared.pool);
             state = new LocalState(layout, settings, context, changelog != null, shared, opened);
-            state.expectsLegacyOffsets = directory.hasLegacyOffsets();
+
             return state;
         } catch (IOException | SillException e) {
             throw new ProcessorStateException(
@@ -108,13 +113,15 @@ final class LocalState implements Reader {
         position = progress.position();
         offsets = new HashMap<>(progress.offsets());
         sequence = progress.sequence();
+        savedStreamTime = progress.streamTime();
         checkpointer =
                 new Checkpointer(
                         this,
                         store,
                         this::seal,
                         shared.checkpointThread,
-                        settings.checkpointIntervalMs());
+                        settings.checkpointIntervalMs(),
+                        !logged && settings.exactlyOnce() && settings.transactional());
         wantsCommittedViews = settings.transactional() && settings.readsCommittedByDefault();
         droppedRecords = StoreMetrics.register(context, layout, store, shared, checkpointer);
     }
@@ -160,6 +167,16 @@ final class LocalState implements Reader {
         return read(live -> reading.apply(isAhead() ? committedView().entries() : live));
     }
 
+    synchronized Cursor scanSteadily(Range range, boolean backward, boolean readsCommitted) {
+        checkOpen();
+        Snapshot seen = readsCommitted && isAhead() ? committedView().retain() : null;
+        return new SteadyCursor(this, exposedCursors, seen, range, backward);
+    }
+
+    private Snapshot snapshot() {
+        return new Snapshot(store, entries, position);
+    }
+
     synchronized <R> QueryResult<R> query(
             Query<R> query, PositionBound bound, QueryConfig config, StateStore asked) {
         checkOpen();
@@ -179,7 +196,7 @@ final class LocalState implements Reader {
         return !checkpointer.isAtCommit() && !isRestoring;
     }
 
-    private CommittedView committedView() {
+    private Snapshot committedView() {
         if (committed == null) {
             throw new InvalidStateStoreException(noViewYet());
         }
@@ -209,8 +226,19 @@ final class LocalState implements Reader {
                         layout.name(),
                         time);
             }
+            if (savedStreamTime >= 0 && savedStreamTime < entries.firstKept()) {
+                dropExpiredCheckpoint();
+            }
         } catch (SillException e) {
             throw failed("write", e);
+        }
+    }
+
+    /** Where no commit comes to replace it, it would hold the disk until the task stops. */
+    private void dropExpiredCheckpoint() {
+        savedStreamTime = -1;
+        if (logged && settings.exactlyOnce() && !settings.transactional()) {
+            checkpointer.dropLast();
         }
     }
 
@@ -221,10 +249,9 @@ final class LocalState implements Reader {
             isRestoring = false;
         }
         if (wantsCommittedViews && committed == null) {
-            committed = new CommittedView(store, entries, position);
+            committed = snapshot();
         }
         checkpointer.noteWrite();
-        expectsLegacyOffsets = false;
     }
 
     /**
@@ -232,6 +259,9 @@ final class LocalState implements Reader {
      * again with each process, and would overwrite older rows.
      */
     private boolean apply(byte[] key, long time, long tag, byte[] value) {
+        if (!exposedCursors.isEmpty()) {
+            exposedCursors.removeIf(cursor -> cursor.shieldFrom(key, this::snapshot));
+        }
         if (layout.kind() != Layout.Kind.DUPLICATES) {
             return entries.write(new Row(key, time, tag, value));
         }
@@ -242,7 +272,7 @@ final class LocalState implements Reader {
         checkOpen();
         checkpointer.noteWrite();
         isRestoring = true;
-        expectsLegacyOffsets = false;
+
         try {
             dropCommittedView();
             for (ConsumerRecord<byte[], byte[]> record : records) {
@@ -258,14 +288,13 @@ final class LocalState implements Reader {
 
     synchronized Long committedOffset(TopicPartition partition) {
         checkOpen();
-        expectsLegacyOffsets = false;
+
         return offsets.get(partition);
     }
 
     /** No offsets at all take back those that it had, and a null takes back one. */
     synchronized void commit(Map<TopicPartition, Long> reached) {
-        // Between opening a store and asking for its offsets, Kafka commits those of another store.
-        if (!open || expectsLegacyOffsets) {
+        if (!open) {
             return;
         }
         boolean moved = reached.isEmpty() && !offsets.isEmpty();
@@ -291,13 +320,14 @@ final class LocalState implements Reader {
 
     private void dropCommittedView() {
         if (committed != null) {
-            committed.close();
+            committed.release();
             committed = null;
         }
     }
 
     private byte[] seal() {
         entries.flush();
+        savedStreamTime = entries.streamTime();
         return new Progress(
                         layout.encoding(),
                         logged,

@@ -57,6 +57,7 @@ class RowIterator<K> implements KeyValueIterator<K, byte[]> {
 
     @Override
     public final void close() {
+        cursor.close();
         cursor = Cursor.EMPTY;
         next = null;
     }

@@ -126,12 +126,9 @@ class SillKeyValueStore extends SillStore implements KeyValueStore<Bytes, byte[]
                 keys == null ? Cursor.EMPTY : open(keys, backward), row -> Bytes.wrap(row.key()));
     }
 
-    /** It reads at once, so that a short scan does not see the writes of the loop over it. */
     private Cursor open(Span keys, boolean backward) {
         Range range =
                 new Range(0, Entries.LAST_GROUP, Long.MIN_VALUE, Long.MAX_VALUE, keys, Span.ALL);
-        PageCursor cursor = new PageCursor(reader(), PageCursor.scan(range, backward));
-        cursor.fill();
-        return cursor;
+        return state().scanSteadily(range, backward, readsCommitted);
     }
 }

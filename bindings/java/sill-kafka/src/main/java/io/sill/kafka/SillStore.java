@@ -26,7 +26,7 @@ abstract class SillStore implements StateStore {
     private static final Logger LOG = LoggerFactory.getLogger(SillStore.class);
 
     final Layout layout;
-    private final boolean readsCommitted;
+    final boolean readsCommitted;
     private volatile LocalState state;
 
     SillStore(Layout layout) {

@@ -3,8 +3,10 @@ package io.sill.kafka;
 import io.sill.Pool;
 import io.sill.Store;
 
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.state.internals.OffsetCheckpoint;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,6 +14,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -43,14 +47,10 @@ final class StoreDirectory {
         return own;
     }
 
-    /** Kafka before 4.3 kept offsets in this file, and hands them to whichever store opens next. */
-    boolean hasLegacyOffsets() {
-        return Files.exists(task.resolve(".checkpoint"));
-    }
-
     Opened open(Pool pool) throws IOException {
         Files.createDirectories(own.getParent());
         Utils.delete(trash.toFile());
+        forgetLegacyOffsets();
         takeOverFromRocksDb();
         Store store = openStore(pool);
         try {
@@ -69,6 +69,19 @@ final class StoreDirectory {
         }
     }
 
+    /**
+     * Kafka before 4.3 kept offsets in a file, and hands them to whichever store opens next, even
+     * an empty one. So they go before the state that they belong to does.
+     */
+    private void forgetLegacyOffsets() throws IOException {
+        OffsetCheckpoint file = new OffsetCheckpoint(task.resolve(".checkpoint").toFile());
+        Map<TopicPartition, Long> offsets = new HashMap<>(file.read());
+        if (offsets.keySet().removeIf(at -> at.topic().equals(changelog))) {
+            file.write(offsets);
+            Utils.flushDir(task);
+        }
+    }
+
     private Store openStore(Pool pool) {
         return pool.openStore(own, Entries.GROUPS.end(), Entries.GROUPS);
     }
@@ -76,6 +89,9 @@ final class StoreDirectory {
     private String objectionTo(Progress progress) {
         if (!progress.encoding().equals(layout.encoding())) {
             return "it holds " + progress.encoding() + ", not " + layout.encoding();
+        }
+        if (changelog != null && !layout.suits(progress.bucketMs())) {
+            return "its buckets were made for another retention";
         }
         // Kafka commits no offset for a store that it has found to be corrupt.
         boolean lostItsPlace =

@@ -3,16 +3,20 @@ package io.sill.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -89,6 +93,36 @@ class KeyValueModelTest {
                 all.forEachRemaining(row -> task.store.put(row.key, null));
             }
             assertThat(store.approximateNumEntries()).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, READ_UNCOMMITTED", "true, READ_UNCOMMITTED", "false, READ_COMMITTED"})
+    void aLoopThatMovesRowsAheadOfItselfSeesEachOnce(boolean backward, IsolationLevel level) {
+        try (var task = new Task<>(directory, store, Task.EXACTLY_ONCE)) {
+            ReadOnlyKeyValueStore<Bytes, byte[]> view = store.readOnly(level);
+            assertThat(view.get(Text.key("absent"))).isNull();
+            for (int i = 0; i < 1000; i++) {
+                model.put(Text.key("m" + i), Text.bytes("" + i));
+            }
+            model.forEach(store::put);
+            task.commit(0);
+            store.put(Text.key("m0"), Text.bytes("0"));
+            List<Bytes> seen = new ArrayList<>();
+            try (KeyValueIterator<Bytes, byte[]> all = backward ? view.reverseAll() : view.all()) {
+                while (all.hasNext() && seen.size() <= model.size()) {
+                    KeyValue<Bytes, byte[]> row = all.next();
+                    seen.add(row.key);
+                    store.delete(row.key);
+                    store.put(Text.key((backward ? "a" : "z") + seen.size()), row.value);
+                    if (seen.size() % 100 == 0) {
+                        task.commit(seen.size());
+                    }
+                }
+            }
+            assertThat(seen)
+                    .containsExactlyElementsOf(
+                            backward ? model.descendingKeySet() : model.keySet());
         }
     }
 

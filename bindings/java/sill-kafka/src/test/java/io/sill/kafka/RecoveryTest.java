@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.errors.ProcessorStateException;
@@ -102,10 +103,10 @@ class RecoveryTest {
                 open(
                         "live",
                         Task.with(Task.EXACTLY_ONCE, SillConfig.CHECKPOINT_INTERVAL_MS, 100))) {
-            put(task, 1);
-            task.commit(1);
-            task.awaitCheckpoints(1);
+            // Whether or not the first commit is due, the second is left to the timer.
             synchronized (((SillStore) task.store).state()) {
+                put(task, 1);
+                task.commit(1);
                 put(task, 2);
                 task.commit(2);
                 put(task, 3);
@@ -113,8 +114,43 @@ class RecoveryTest {
             Thread.sleep(300);
         }
         try (var task = open("live", SELDOM)) {
-            assertThat(task.restoresFrom()).isIn(2L, 3L);
-            assertThat(Text.of(task.store.get(KEY))).isEqualTo("" + (task.restoresFrom() - 1));
+            long offset = task.restoresFrom() - 1;
+            assertThat(Text.of(task.store.get(KEY))).isEqualTo(offset < 0 ? null : "" + offset);
+        }
+    }
+
+    @Test
+    void aStoreWithoutAChangelogKeepsExactlyItsLastCommitAtADirtyClose() {
+        Map<String, Object> unlogged = Task.with(SELDOM, Task.UNLOGGED, true);
+        try (var task = open("live", unlogged)) {
+            for (long offset = 1; offset <= 20; offset++) {
+                put(task, offset);
+                task.commit(offset);
+            }
+            put(task, 21);
+        }
+        try (var task = open("live", unlogged)) {
+            assertThat(Text.values(task.store.all())).containsExactly("20");
+        }
+    }
+
+    /** A standby, or a global store, only ever restores and commits. */
+    @Test
+    void aStandbyIsCheckpointedAndQueried() throws Exception {
+        try (var task = open("live", AT_ONCE)) {
+            task.restore(
+                    List.of(new ConsumerRecord<>("changelog", 0, 8, KEY.get(), Text.bytes("8"))));
+            task.manager.commit();
+            task.restore(
+                    List.of(new ConsumerRecord<>("changelog", 0, 9, KEY.get(), Text.bytes("9"))));
+            assertThat(Text.of(task.store.readOnly(IsolationLevel.READ_COMMITTED).get(KEY)))
+                    .isEqualTo("9");
+            task.awaitCheckpoints(1);
+            task.crashInto(directory.resolve("crashed"));
+        }
+        try (var task = open("crashed", SELDOM)) {
+            assertThat(task.restoresFrom()).isEqualTo(9);
+            assertThat(Text.values(task.store.all())).containsExactly("8");
         }
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.Test;
@@ -73,6 +74,28 @@ class ResourcesTest {
             task.commit(100);
         }
         assertThat(diskBytes()).isLessThan(500_000);
+    }
+
+    @Test
+    void expiredWindowsGiveTheirDiskBackThoughKafkaNeverCommits() {
+        Map<String, Object> plain =
+                Map.of(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        try (var task = open(0, plain)) {
+            fill(task, 1, 1000);
+            task.commit(1);
+        }
+        try (var task = open(0, plain)) {
+            fill(task, 4, 1);
+            assertThat(task.metric("disk-bytes")).isGreaterThan(1_000_000);
+            fill(task, 100, 1);
+            ((SillStore) task.store).state().store().settle();
+            assertThat(task.metric("disk-bytes")).isLessThan(100_000);
+            task.commit(2);
+        }
+        try (var task = open(0, plain)) {
+            assertThat(task.restoresFrom()).isEqualTo(3);
+            assertThat(Text.rows(task.store.all())).hasSize(1);
+        }
     }
 
     @Test

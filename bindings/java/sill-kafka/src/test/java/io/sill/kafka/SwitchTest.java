@@ -3,7 +3,11 @@ package io.sill.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sill.Pool;
+
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -86,6 +90,24 @@ class SwitchTest {
         run(sill(false), Map.of(), 20L, 30);
     }
 
+    @Test
+    void oldOffsetsGoWithRocksDbsFilesThoughTheTaskNeverStarts() throws IOException {
+        OffsetCheckpoint legacy =
+                new OffsetCheckpoint(Task.directoryIn(directory).resolve(".checkpoint").toFile());
+        TopicPartition other = new TopicPartition("another-store", 0);
+        run(rocksDb(false), Map.of(), null, 10);
+        legacy.write(Map.of(Task.CHANGELOG, 10L, other, 7L));
+        try (Pool pool = new Pool(Pool.MEMORY_BYTES_MIN)) {
+            Layout layout = Layout.keyValue(Task.STORE, DslStoreFormat.PLAIN);
+            new StoreDirectory(Task.directoryIn(directory), layout, Task.CHANGELOG.topic())
+                    .open(pool)
+                    .store()
+                    .close();
+        }
+        assertThat(legacy.read()).isEqualTo(Map.of(other, 7L));
+        run(rocksDb(false), Map.of(), null, 20);
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void rocksDbsOnlyCopyIsNeitherDeletedNorPassedOver(boolean windows) {
@@ -105,26 +127,48 @@ class SwitchTest {
         run(SillStores.timestampedKeyValueStore(Task.STORE).get(), Map.of(), 20L, 40);
     }
 
+    private Task<WindowStore<Bytes, byte[]>> retaining(
+            Duration retention, Map<String, ?> settings) {
+        return new Task<>(
+                directory,
+                SillStores.windowStore(Task.STORE, retention, Duration.ofSeconds(1), false).get(),
+                settings);
+    }
+
     @Test
     void aLongerRetentionKeepsTheStateAndTakesOlderRows() {
-        Duration second = Duration.ofSeconds(1);
-        long now = HOUR.toMillis();
-        try (var task =
-                new Task<>(
-                        directory,
-                        SillStores.windowStore(Task.STORE, second, second, false).get(),
-                        Map.of())) {
-            task.store.put(Text.key("k"), Text.bytes("new"), now);
+        try (var task = retaining(HOUR, Map.of())) {
+            task.store.put(Text.key("k"), Text.bytes("new"), 2 * HOUR.toMillis());
             task.commit(1);
         }
-        try (var task =
-                new Task<>(
-                        directory,
-                        SillStores.windowStore(Task.STORE, HOUR, second, false).get(),
-                        Map.of())) {
+        try (var task = retaining(HOUR.multipliedBy(2), Map.of())) {
             task.store.put(Text.key("k"), Text.bytes("expired"), 0);
             task.store.put(Text.key("k"), Text.bytes("old"), 1);
             assertThat(Text.values(task.store.all())).containsExactly("old", "new");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 10_000})
+    void aVeryDifferentRetentionRebuildsTheStore(int minutes) {
+        run(sill(true), Map.of(), null, 10);
+        try (var task = retaining(Duration.ofMinutes(minutes), Map.of())) {
+            assertThat(task.restoresFrom()).isZero();
+            assertThat(Text.values(task.store.all())).isEmpty();
+        }
+    }
+
+    @Test
+    void aFarShorterRetentionDeletesRowsThatCannotBeRebuilt() {
+        Duration year = Duration.ofDays(365);
+        try (var task = retaining(year, UNLOGGED)) {
+            task.store.put(Text.key("k"), Text.bytes("old"), 0);
+        }
+        try (var task = retaining(HOUR, UNLOGGED)) {
+            task.store.put(Text.key("k"), Text.bytes("new"), 2 * HOUR.toMillis());
+        }
+        try (var task = retaining(year, UNLOGGED)) {
+            assertThat(Text.values(task.store.all())).containsExactly("new");
         }
     }
 }

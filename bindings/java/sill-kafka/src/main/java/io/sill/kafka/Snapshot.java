@@ -6,18 +6,18 @@ import io.sill.View;
 import org.apache.kafka.streams.query.Position;
 
 /**
- * The state as of the last commit, for queries at {@code READ_COMMITTED}. It is taken at the first
- * write after a commit. That adds a layer for later reads to look through, so a store takes none
- * until a query has asked.
+ * The state at one moment, until its last holder lets go. Taking one adds a layer for later reads
+ * to look through, so it is put off until a write would change what somebody is reading.
  */
-final class CommittedView {
+final class Snapshot {
     private final View view;
     private final Entries live;
     private final long streamTime;
     private final Position position;
     private Entries entries;
+    private int holders = 1;
 
-    CommittedView(Store store, Entries live, Position position) {
+    Snapshot(Store store, Entries live, Position position) {
         live.flush();
         this.view = store.view();
         this.live = live;
@@ -36,7 +36,14 @@ final class CommittedView {
         return position;
     }
 
-    void close() {
-        view.close();
+    Snapshot retain() {
+        holders++;
+        return this;
+    }
+
+    void release() {
+        if (--holders == 0) {
+            view.close();
+        }
     }
 }
