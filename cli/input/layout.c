@@ -207,7 +207,7 @@ enum outcome layout_find(struct table *table, struct layout_search *search, enum
     buffer_hold(buffer, PLACE_START);
     TRY(buffer->place.offset == 0 ? refuse_foreign_format(table) : SUCCESS);
     while (search->title_count < TITLES_MAX) {
-        if (starts_with(buffer_rest(buffer), BYTE_ORDER_MARK)) {
+        while (starts_with(buffer_rest(buffer), BYTE_ORDER_MARK)) {
             buffer_pass(buffer, strlen(BYTE_ORDER_MARK), 0);
         }
         if (query->separator == 0 && query->header_line == 0 &&
