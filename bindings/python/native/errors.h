@@ -1,0 +1,14 @@
+/* Raising the exceptions that sillstore._errors defines. */
+#ifndef SILLSTORE_ERRORS_H
+#define SILLSTORE_ERRORS_H
+
+#include "native.h"
+
+/* A status of the binding's own, beside those of sill_status. */
+#define STATUS_CLOSED (-100)
+
+/* Both return NULL. */
+PyObject *raise_status(int status, const char *message);
+PyObject *raise_error(const sill_error *error);
+
+#endif
