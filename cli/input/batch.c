@@ -45,7 +45,7 @@ static struct fault read_value(struct batch *batch, struct table *table, size_t 
                               place, true};
     }
     if (number_parse(field->bytes, value) == NULL &&
-        (local_number_is_plain(value, table->habits.decimal_marks[index]) ||
+        (local_number_is_plain(field->bytes, value, table->habits.decimal_marks[index]) ||
          field->spelling == SPELLING_JSON_NUMBER)) {
         return (struct fault){0};
     }

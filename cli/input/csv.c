@@ -49,11 +49,12 @@ static inline const char *after_spaces(const char *at)
     return at;
 }
 
-static inline const char *scan_padded_field(const char *start, const char *end, struct marks *marks,
-                                            struct field *field, uint64_t *line_breaks)
+static inline const char *scan_padded_field(const char *start, const char *end, bool has_quotes,
+                                            struct marks *marks, struct field *field,
+                                            uint64_t *line_breaks)
 {
     start = after_spaces(start);
-    if (*start == '"') {
+    if (has_quotes && *start == '"') {
         const char *stop = after_spaces(scan_quoted_field(end, marks, field, line_breaks));
         return stop + (stop[0] == '\r' && stop[1] == '\n');
     }
@@ -120,8 +121,10 @@ static inline const char *scan_simple_fields(const char *at, char separator, str
 }
 
 /* Inlined, so that the usual dialect pays nothing for the padded one. */
-__attribute__((always_inline)) static inline enum step
-scan_record(struct buffer *buffer, char separator, bool is_padded, struct record *record)
+__attribute__((always_inline)) static inline enum step scan_record(struct buffer *buffer,
+                                                                   char separator, bool is_padded,
+                                                                   bool has_quotes,
+                                                                   struct record *record)
 {
     const char *const start = buffer->data + buffer->parsed;
     const char *const end = buffer->data + buffer->size;
@@ -139,10 +142,10 @@ scan_record(struct buffer *buffer, char separator, bool is_padded, struct record
         struct field *field = &record->fields[count++];
         record->field_count = count;
         if (is_padded) {
-            at = scan_padded_field(at, end, &marks, field, &line_breaks);
+            at = scan_padded_field(at, end, has_quotes, &marks, field, &line_breaks);
         } else {
-            at = *at == '"' ? scan_quoted_field(end, &marks, field, &line_breaks)
-                            : scan_bare_field(at, &marks, field);
+            at = *at == '"' && has_quotes ? scan_quoted_field(end, &marks, field, &line_breaks)
+                                          : scan_bare_field(at, &marks, field);
         }
         if (*at == separator) {
             continue;
@@ -152,7 +155,8 @@ scan_record(struct buffer *buffer, char separator, bool is_padded, struct record
         }
         if (*at != '\n') {
             return reject(buffer, record,
-                          "text follows the closing quote; double a quote that is data");
+                          "text follows the closing quote; double a quote that is data, or give "
+                          "--quotes none");
         }
         record->bytes = (struct slice){start, (size_t)(at + 1 - start)};
         buffer_pass(buffer, record->bytes.size, line_breaks);
@@ -170,6 +174,7 @@ enum step csv_next(struct buffer *buffer, struct dialect dialect, struct record 
         }
         buffer_pass(buffer, blank_size, 1);
     }
-    return dialect.is_padded ? scan_record(buffer, dialect.separator, true, record)
-                             : scan_record(buffer, dialect.separator, false, record);
+    return dialect.is_padded
+               ? scan_record(buffer, dialect.separator, true, dialect.has_quotes, record)
+               : scan_record(buffer, dialect.separator, false, dialect.has_quotes, record);
 }

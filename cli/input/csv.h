@@ -7,6 +7,7 @@
 struct dialect {
     char separator;
     bool is_padded; /* Spaces around a field, outside any quotes, are not part of it. */
+    bool has_quotes;
 };
 
 /* Moves to the next record, over any empty lines. A malformed one is only its first line, since a

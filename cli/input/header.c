@@ -89,6 +89,7 @@ static void copy_names(struct header *header, struct record *record)
         const struct slice name = record_text(record, &record->fields[i]);
         text_add(&header->name_bytes, name);
         header->names[i].size = name.size;
+        header->shapes |= name.size > 0 ? name_shape(name) : 0;
     }
     point_to_names(header, record->field_count, 0);
 }

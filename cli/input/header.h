@@ -20,9 +20,25 @@ struct header {
     /* Of the fields of a row. */
     size_t column_count;
     struct slice *names;
+    uint64_t shapes; /* The name_shape() of each. */
     struct text name_bytes;
     struct text line; /* As it was read. JSON has none. */
 };
+
+/* Whether it starts and ends with an ASCII character that is not a space. */
+static inline bool is_tidy(struct slice text)
+{
+    return text.size > 0 && text.data[0] > ' ' && text.data[0] < 0x7F &&
+           text.data[text.size - 1] > ' ' && text.data[text.size - 1] < 0x7F;
+}
+
+/* Two names that match have a bit in common. */
+static inline uint64_t name_shape(struct slice name)
+{
+    return is_tidy(name)
+               ? (uint64_t)1 << ((name.data[0] | 0x20) + 7 * (name.data[name.size - 1] | 0x20)) % 64
+               : UINT64_MAX;
+}
 
 void header_init(struct header *header, const struct query *query);
 void header_free(struct header *header);

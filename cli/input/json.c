@@ -72,8 +72,12 @@ static enum step reject_line(struct buffer *buffer, struct record *record, const
     if (record->bytes.size == 0 || record->bytes.size > RECORD_SIZE_MAX) {
         return ask_for_bytes(buffer, record);
     }
-    /* A line that was cut off shows only when the next one does not fit. */
     const char *const line_end = record->bytes.data + record->bytes.size - 1;
+    /* Read line by line, the objects inside one that is spread out would pass for rows. */
+    if (at > line_end && (line_end[1] == ' ' || line_end[1] == '\t' || line_end[1] == '"')) {
+        return refuse(record, at, problem);
+    }
+    /* A line that was cut off shows only when the next one does not fit. */
     const bool is_cut = at > line_end && record->bytes.size > strlen("{\r\n");
     record->problem_at = is_cut ? line_end : at;
     record->problem = is_cut ? "the line ends before its JSON object does" : problem;

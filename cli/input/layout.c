@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/escape.h"
 #include "common/utf8.h"
 
 enum {
@@ -58,6 +59,11 @@ static enum outcome adopt_json(struct table *table, enum step *step)
     return buffer_move_to(&table->buffer, PLACE_START);
 }
 
+static struct dialect padded_dialect(const struct table *table, char separator)
+{
+    return (struct dialect){separator, true, table->query->quotes != QUOTES_NONE};
+}
+
 static bool is_better(const struct candidate *one, const struct candidate *other)
 {
     if (other->separator == 0 || one->likeness.found != other->likeness.found) {
@@ -75,8 +81,7 @@ static enum outcome try_separators(struct table *table, char given, struct candi
     const char only[] = {given, '\0'};
     const struct place place = table->buffer.place;
     for (const char *at = given != 0 ? only : usual_separators; *at != '\0'; at++) {
-        const enum step step =
-            csv_next(&table->buffer, (struct dialect){*at, true}, &table->record);
+        const enum step step = csv_next(&table->buffer, padded_dialect(table, *at), &table->record);
         *needs_bytes |= step == STEP_NEEDS_BYTES;
         if (step == STEP_RECORD) {
             const struct candidate candidate = {place, *at,
@@ -126,13 +131,30 @@ static enum outcome report_record(struct table *table)
     return FAILURE;
 }
 
+static bool has_lone_return(struct slice line)
+{
+    for (size_t i = 0; i + 1 < line.size; i++) {
+        if (line.data[i] == '\r' && line.data[i + 1] != '\n') {
+            return true;
+        }
+    }
+    return false;
+}
+
 static enum outcome adopt_header(struct table *table, struct candidate line, enum step *step)
 {
     TRY(buffer_move_to(&table->buffer, line.place));
-    table->dialect = (struct dialect){(char)(line.separator != 0 ? line.separator : ','), true};
+    table->dialect = padded_dialect(table, (char)(line.separator != 0 ? line.separator : ','));
     *step = csv_next(&table->buffer, table->dialect, &table->record);
     if (*step != STEP_RECORD) {
         return report_record(table);
+    }
+    if (has_lone_return(table->record.bytes)) {
+        return FAIL(
+            FAILURE,
+            "%s, line %" PRIu64
+            ": some lines end in CR and some in LF; make them alike, as tr '\\r' '\\n' does",
+            table->label, table->record.start.line);
     }
     table->dialect.is_padded = is_padded(&table->record);
     return header_bind(&table->header, &table->record, table->label);
@@ -191,9 +213,13 @@ static bool is_preamble(const struct table *table, struct layout_search *search,
     return slice_trim(line).size == 0 || table->buffer.place.line < table->query->header_line;
 }
 
-static void announce_titles(const struct table *table, const struct layout_search *search)
+static void announce_header(const struct table *table, const struct layout_search *search)
 {
-    if (search->title_count > 0) {
+    if (table->header.wanted_count == 0 && table->query->header_line == 0) {
+        report("%s: the query names no column, so line %" PRIu64
+               ", which starts with %s, is taken for the header; --header-line names another",
+               table->label, table->record.start.line, excerpt_of(table->header.names[0]).string);
+    } else if (search->title_count > 0) {
         report("%s: the header is on line %" PRIu64 ", and what stands above it is not read",
                table->label, table->record.start.line);
     }
@@ -225,8 +251,12 @@ enum outcome layout_find(struct table *table, struct layout_search *search, enum
                                (char)(query->separator != 0 ? query->separator : search->separator),
                                &candidate, &needs_bytes));
             if (is_header(table, search, &candidate) || (query->header_line > 0 && !needs_bytes)) {
+                if (search->separator != 0) {
+                    /* So that copied rows can be read again. */
+                    text_printf(&table->header.line, "sep=%c\n", search->separator);
+                }
                 TRY(adopt_header(table, candidate, step));
-                announce_titles(table, search);
+                announce_header(table, search);
                 return SUCCESS;
             }
             if (needs_bytes) {

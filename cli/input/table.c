@@ -90,10 +90,20 @@ struct fault table_read_local_number(struct table *table, size_t column, sill_va
     return (struct fault){problem, index, true};
 }
 
+/* DOS ends a file with Ctrl-Z, and a crash may leave zeros there. */
+static bool is_padding(struct slice text)
+{
+    while (text.size > 0 &&
+           (text.data[text.size - 1] == '\x1A' || text.data[text.size - 1] == '\0')) {
+        text.size--;
+    }
+    return slice_trim(text).size == 0;
+}
+
 static bool is_blank(const struct record *record)
 {
     for (size_t i = 0; i < record->field_count; i++) {
-        if (slice_trim(record->fields[i].bytes).size > 0) {
+        if (!is_padding(record->fields[i].bytes)) {
             return false;
         }
     }

@@ -82,23 +82,14 @@ struct fault table_read_local_number(struct table *table, size_t column, sill_va
 /* Whether the last record is no row: it is blank, or the header once more. */
 bool table_is_filler(struct table *table);
 
-/* Whether it starts with an ASCII character that is not a space. */
-static inline bool starts_visibly(struct slice text)
-{
-    return text.size > 0 && text.data[0] > ' ' && text.data[0] < 0x7F;
-}
-
-/* A quick look that spares most rows table_is_filler(). */
-static inline bool table_may_be_filler(const struct table *table)
+/* A quick look that spares most rows table_is_filler(), and the checks for a header. */
+static inline bool table_may_be_no_row(const struct table *table)
 {
     if (table->is_json) {
         return false;
     }
     const struct slice first = table->record.fields[0].bytes;
-    const struct slice name = table->header.names[0];
-    return !starts_visibly(first) ||
-           (name.size > 0 &&
-            (!starts_visibly(name) || (first.data[0] | 0x20) == (name.data[0] | 0x20)));
+    return !is_tidy(first) || (name_shape(first) & table->header.shapes) != 0;
 }
 
 /* The fault of a record for which table_next() gave STEP_MALFORMED or STEP_REFUSED. */

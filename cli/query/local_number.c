@@ -7,6 +7,10 @@ enum {
 const char number_needs_mark[] = "could have a decimal mark or a thousands separator, and no row "
                                  "settles it; say which with --decimal point or comma";
 
+const char number_denies_point[] =
+    "has a decimal comma, but earlier rows such as 1.234 were taken to have a decimal point; say "
+    "which with --decimal comma or point";
+
 /* A number as number_parse() reads it. */
 struct plain {
     char bytes[PLAIN_SIZE_MAX];
@@ -112,8 +116,11 @@ const char *local_number_read(struct slice text, char *mark, sill_value *value)
         return number_needs_mark;
     }
     if (point_problem == NULL) {
-        *mark = MARK_POINT;
+        *mark = comma_problem == NULL ? MARK_PRESUMED_POINT : MARK_POINT;
         return NULL;
+    }
+    if (comma_problem == NULL && *mark == MARK_PRESUMED_POINT) {
+        return number_denies_point;
     }
     if (comma_problem == NULL) {
         *mark = MARK_COMMA;

@@ -287,6 +287,10 @@ static void describe_reading(const struct query *query, struct text *out, struct
     describe_option(out, "--separator", value);
     text_add(value, (struct slice){&query->decimal_mark, query->decimal_mark != 0});
     describe_option(out, "--decimal", value);
+    if (query->quotes != QUOTES_LIKELY) {
+        text_add(value, slice_of(query->quotes == QUOTES_NONE ? "none" : "double"));
+    }
+    describe_option(out, "--quotes", value);
     if (query->header_line > 0) {
         text_printf(value, "%" PRIu64, query->header_line);
     }

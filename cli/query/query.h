@@ -8,11 +8,18 @@
 
 #define WINDOW_EXAMPLES "tumbling:1h, sliding:24h/6h, session:30m or global"
 
+enum quotes {
+    QUOTES_LIKELY, /* As the next, unless the input gives reason to doubt it. */
+    QUOTES_DOUBLE,
+    QUOTES_NONE,
+};
+
 /* Its strings point into the command line. Starts from all zeros and ends with query_free(). */
 struct query {
     /* How inputs are read. For each, 0 or NULL leaves it to what they hold. */
     char separator;
     char decimal_mark;
+    enum quotes quotes;
     uint64_t header_line;
     const char *encoding;
     bool sets_bad_rows_aside;

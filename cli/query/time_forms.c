@@ -4,6 +4,8 @@
 
 #include "moment.h"
 
+const char date_denies_dots[] = "has the month first, but dates with dots are taken to have the "
+                                "day first; say which with --time-format mdy or dmy";
 const char date_needs_order[] = "could have the day or the month first, and no row settles it; say "
                                 "which with --time-format dmy or mdy";
 static const char not_a_time[] = "is not a time such as 2013-01-31T10:00:00Z or 1359626400; "
@@ -192,12 +194,14 @@ static const char *put_in_order(struct date *date, char mark, enum date_order *o
                    ? "has the day first, but other rows or --time-format put the month first"
                    : NULL;
     }
-    /* Those who write dots put the day first. */
-    if (*order == ORDER_DAY_FIRST || mark == '.') {
+    if (*order == ORDER_DAY_FIRST) {
         return fits_month_first && !fits_day_first
-                   ? "has the month first, but its dots, other rows or --time-format put the day "
-                     "first"
+                   ? "has the month first, but other rows or --time-format put the day first"
                    : NULL;
+    }
+    /* Those who write dots put the day first. */
+    if (mark == '.' && fits_month_first) {
+        return fits_day_first ? NULL : date_denies_dots;
     }
     if (fits_day_first == fits_month_first) {
         return fits_day_first && date->day != date->month ? date_needs_order : NULL;

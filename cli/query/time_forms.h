@@ -14,6 +14,8 @@ enum date_order {
 
 /* The problem of a date that only the order can settle. Compare it by address. */
 extern const char date_needs_order[];
+/* Likewise, of one that shows it to have been wrong to put the day first because of dots. */
+extern const char date_denies_dots[];
 
 /* Returns NULL, or what is wrong as the end of a sentence that starts with the text. A date that
  * exists in only one order sets `order`, if that is unknown. */

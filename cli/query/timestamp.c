@@ -125,12 +125,12 @@ static inline const char *time_of_moment(const struct moment *moment,
     return NULL;
 }
 
-/* Twelve digits are milliseconds from 1973 to 2001, unless they could be 201301311000. */
-static bool could_be_compact_minute(uint64_t digits)
+/* Whether ten digits could be 2013013110. As seconds, those are times from 2030 on. */
+static bool could_be_compact_hour(uint64_t digits)
 {
-    const int64_t day = (int64_t)(digits / 10000);
+    const int64_t day = (int64_t)(digits / 100);
     const struct date date = {day / 10000, day / 100 % 100, day % 100};
-    return date.year >= 1900 && date.year < 2200 && date_exists(date);
+    return date.year >= 1900 && date.year < 2200 && digits % 100 <= 24 && date_exists(date);
 }
 
 /* Each unit claims the years 1973 to 2286. The lengths between them are nobody's. */
@@ -139,7 +139,9 @@ static enum time_format guess_epoch_unit(uint64_t count)
     uint64_t lowest = 100000000;
     for (int format = TIME_FORMAT_EPOCH_S; format <= TIME_FORMAT_EPOCH_NS; format++) {
         if (count >= lowest && count / 100 < lowest) {
-            const bool doubtful = format == TIME_FORMAT_EPOCH_MS && could_be_compact_minute(count);
+            const bool doubtful =
+                format <= TIME_FORMAT_EPOCH_MS &&
+                could_be_compact_hour(format == TIME_FORMAT_EPOCH_MS ? count / 100 : count);
             return doubtful ? TIME_FORMAT_AUTO : (enum time_format)format;
         }
         lowest *= 1000;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "checkpointer.h"
+#include "input/misreading.h"
 #include "query/local_number.h"
 
 void reader_open(struct reader *reader, const struct settings *settings,
@@ -13,6 +14,7 @@ void reader_open(struct reader *reader, const struct settings *settings,
     *reader = (struct reader){
         .settings = settings,
         .source = source,
+        .is_at_first_row = progress->place.offset == 0,
         .rows = tally_rows(&progress->tally),
         .newest_us = progress->newest_us,
         .asides_explained = progress->tally.set_aside,
@@ -76,7 +78,12 @@ static enum outcome refuse(struct reader *reader, struct fault fault, const char
 static enum outcome reject(struct reader *reader, struct batch *batch, struct fault fault)
 {
     if (!reader->settings->query.sets_bad_rows_aside) {
-        return refuse(reader, fault, " (--bad-rows FILE sets such rows aside)");
+        const bool may_be_csv =
+            reader->table.is_json && reader->table.record.start.offset == 0 && !fault.is_of_text;
+        return refuse(
+            reader, fault,
+            may_be_csv ? " (--bad-rows FILE sets such rows aside; if this is CSV, give --separator)"
+                       : " (--bad-rows FILE sets such rows aside)");
     }
     set_aside(reader, batch, fault);
     return SUCCESS;
@@ -100,17 +107,14 @@ static enum outcome handle_fault(struct reader *reader, struct batch *batch, str
                                                .column = table->last_number_column});
         return SUCCESS;
     }
+    /* Earlier rows were misread, and to set this one aside would hide that. */
+    if (fault.problem == date_denies_dots || fault.problem == number_denies_point) {
+        return refuse(reader, fault, "");
+    }
     if (table_is_filler(table)) {
         return SUCCESS;
     }
-    /* To set that aside would be to misread every row after it. */
-    if (!table->is_json && table->header.wanted_count > 0 &&
-        header_likeness(&table->header, &table->record).found == table->header.wanted_count) {
-        return FAIL(FAILURE,
-                    "%s, line %" PRIu64 ": a header with other columns than the first; give each "
-                    "table as an input of its own or, if this is the only one, give --header-line",
-                    table->label, table->record.start.line);
-    }
+    TRY(misreading_check_faulty(table));
     return reject(reader, batch, fault);
 }
 
@@ -135,6 +139,24 @@ static bool clears_skew(struct reader *reader, struct batch *batch, int64_t time
     return !reader->is_lone;
 }
 
+/* Without a time, only its likeness to the header tells a header from a row. */
+static enum outcome look_for_header(struct reader *reader, bool has_fault, bool *is_filler)
+{
+    struct table *table = &reader->table;
+    *is_filler = table_is_filler(table);
+    if (*is_filler) {
+        if (!reader->has_told_of_repeats && header_is_repeated_by(&table->header, &table->record)) {
+            reader->has_told_of_repeats = true;
+            report("%s, line %" PRIu64 " repeats the header, and such lines are not counted",
+                   table->label, table->record.start.line);
+        }
+        return SUCCESS;
+    }
+    const bool is_first_row = reader->is_at_first_row;
+    reader->is_at_first_row = false;
+    return has_fault ? SUCCESS : misreading_check_untimed(table, is_first_row);
+}
+
 static inline enum outcome take_record(struct reader *reader, struct batch *batch)
 {
     struct table *table = &reader->table;
@@ -144,10 +166,17 @@ static inline enum outcome take_record(struct reader *reader, struct batch *batc
     int64_t time_us = 0;
     struct fault fault = table_check(table);
     /* Where there is a time, a line that is no row shows itself by lacking one. */
-    if (fault.problem == NULL && query_has_time(table->query)) {
-        fault = table_read_time(table, &time_us);
-    } else if (table_may_be_filler(table) && table_is_filler(table)) {
-        return SUCCESS;
+    if (query_has_time(table->query)) {
+        fault = fault.problem == NULL ? table_read_time(table, &time_us) : fault;
+    } else if (reader->is_at_first_row || table_may_be_no_row(table)) {
+        bool is_filler = false;
+        TRY(look_for_header(reader, fault.problem != NULL, &is_filler));
+        if (is_filler) {
+            return SUCCESS;
+        }
+    }
+    if (table->buffer.place.line - table->record.start.line > 1) {
+        TRY(misreading_check_line_breaks(table));
     }
     if (fault.problem != NULL) {
         return handle_fault(reader, batch, fault);

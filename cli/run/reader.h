@@ -37,6 +37,8 @@ struct reader {
     struct text doubt; /* What the inquiry is to settle, as a message. */
     uint64_t asides_explained;
     bool has_told_of_1252;
+    bool has_told_of_repeats;
+    bool is_at_first_row;
 
     /* The last verdict on skew, for when its row is read again. */
     bool has_verdict;

@@ -16,6 +16,7 @@ enum {
     FORMAT,
     BAD_ROWS,
     SEPARATOR,
+    QUOTES,
     DECIMAL,
     ENCODING,
     HEADER_LINE,
@@ -72,6 +73,11 @@ static const struct option options[] = {
     [SEPARATOR] = {"separator", "CHAR",
                    .help = "Between fields: one character, or tab. A comma, semicolon, tab or | is "
                            "found without it."},
+    [QUOTES] =
+        {"quotes", "KIND",
+         .help =
+             "double, as in RFC 4180 and by default, or none if a quote is data like any other.",
+         .choices = "double none"},
     [DECIMAL] = {"decimal", "MARK",
                  .help =
                      "point or comma, for a column in which no number settles what 1,234 means.",
@@ -229,6 +235,11 @@ static enum outcome read_reading(const struct arguments *arguments, struct query
     query->sets_bad_rows_aside = values[BAD_ROWS] != NULL;
     if (values[SEPARATOR] != NULL) {
         TRY(read_separator(arguments, query));
+    }
+    if (values[QUOTES] != NULL) {
+        size_t choice = 0;
+        TRY(arguments_choose(arguments, QUOTES, &choice));
+        query->quotes = choice == 0 ? QUOTES_DOUBLE : QUOTES_NONE;
     }
     if (values[DECIMAL] != NULL) {
         size_t choice = 0;

@@ -66,6 +66,11 @@ static const struct {
     {"the day first, settled later", "t,k,v\n03/04/2013,\xC3\xA9,1234\n13/04/2013,b,2.5\n", ""},
     {"the month first, settled later", "t,k,v\n4/3/2013,\xC3\xA9,1234\n4/13/2013,b,2.5\n", ""},
     {"dots", "t,k,v\n03.04.2013,\xC3\xA9,1234\n13.04.2013,b,2.5\n", ""},
+    {"dots with the month first", "t,k,v\n04.03.2013,\xC3\xA9,1234\n04.13.2013,b,2.5\n",
+     "--time-format mdy"},
+    {"quotes that are data",
+     "t\tk\tv\tw\n2013-04-03\t\xC3\xA9\t1234\t\"5\n2013-04-13\tb\t2.5\t3\"\n", "--quotes none"},
+    {"a DOS end mark", "t,k,v\r\n2013-04-03,\xC3\xA9,1234\r\n2013-04-13,b,2.5\r\n\x1A", ""},
     {"a pattern", "t,k,v\n20130403,\xC3\xA9,1234\n20130413,b,2.5\n", "--time-format %Y%m%d"},
 };
 
@@ -121,6 +126,15 @@ static const struct {
     {"t^k^v\n2013-04-03^\xC3\xA9^1234\n2013-04-13^b^2.5\n", 2, "--separator"},
     {"Sales\nt,k,vv\n2013-04-03,\xC3\xA9,1234\n2013-04-13,b,2.5\n", 2,
      "its line 2 names \"t\", \"k\", \"vv\""},
+    {"t\tk\tv\n2013-04-03\ta\t1.234\n2013-04-03\ta\t5.678\n2013-04-13\tb\t2,5\n", 1,
+     "line 4, column 3 (\"v\"): \"2,5\" has a decimal comma, but earlier rows such as 1.234"},
+    {"t,k,v\n04.03.2013,a,1\n04.13.2013,b,2\n", 1, "say which with --time-format mdy or dmy"},
+    {"t\tk\tv\n2013-04-03\t\"5 inch\t1\n2013-04-04\tb\t1\n2013-04-13\t3\"\t2\n", 1,
+     "--quotes double or none"},
+    {"sep=,\nt,k,v\r2013-04-03,a,1\r2013-04-13,b,2\r", 1, "some lines end in CR and some in LF"},
+    {"{\n \"t\": \"2013-04-03\", \"k\": \"a\",\n \"v\": oops,\n \"parts\": [\n  {\"t\": "
+     "\"2013-04-13\", \"k\": \"b\", \"v\": 2}\n ]\n}\n",
+     1, "line 3, column 7"},
     {"PK\x03\x04\x14", 1, "is a workbook"},
     {"(\xB5/\xFD", 1, "zstd"},
     {"\xFF\xFEt", 1, "is not valid UTF-16LE"},
@@ -147,6 +161,8 @@ static const struct {
     {"t,k,v\n2013-04-03,\xC3\xA9,12 kg\n2013-04-13,b,2.5\n", "is not a number"},
     {"t,k,v\n2013-04-03,\xC3\xA9,(12)\n2013-04-13,b,2.5\n", "is not a number"},
     {"t,k,v\n20130403,\xC3\xA9,1234\n2013-04-13,b,2.5\n", "say which with --time-format"},
+    {"t,k,v\n2013040310,\xC3\xA9,1234\n", "say which with --time-format"},
+    {"{t},t,k,v\n1,2013-04-03,a,1\n", "if this is CSV, give --separator"},
     {"t,k,v\n2013-04-03,\xC3\xA9,1234\n2013-04-13,b,2.5\nTotal,,1236.5\n",
      "\"Total\" is not a time"},
 };
@@ -164,6 +180,38 @@ START_TEST(without_a_time_filler_is_still_no_row_and_no_row_is_the_header)
     ENDS(0, "2 rows read", sill_piped(input, "run - --window global --temp-dir ."));
     ENDS(2, "has no column \"a\"", sill_piped(input, "run - --key a --window global --temp-dir ."));
     ENDS(0, "2 rows read", sill_piped("k\nk\nj\n", "run - --key k --window global --temp-dir ."));
+}
+END_TEST
+
+#define UNTIMED "run - --window global --temp-dir . "
+
+START_TEST(without_a_time_a_doubtful_header_is_named)
+{
+    ENDS(1, "line 4: a header with other", sill_piped("k,c\na,x\n\nc,k\ny,b\n", UNTIMED "--key k"));
+    ENDS(0, "3 rows read", sill_piped("k,c\na,x\nc,k\ny,b\n", UNTIMED "--key k --header-line 1"));
+    ENDS(1, "line 3: a header with other", sill_piped("By,k\n\nk,v\na,1\n", UNTIMED "--key k"));
+    ENDS(0, "2 rows read", sill_piped("k,v\nk,1\na,k\n", UNTIMED "--key k"));
+    ENDS(0, "line 2 repeats the header", sill_piped("a,b\nA,B\nc,d\n", UNTIMED "--key a"));
+    ENDS(0, "line 1, which starts with \"Sales\", is taken for the header",
+         sill_piped("Sales\nk;v\na;1\n", UNTIMED));
+    ENDS(0, "2 rows read", sill_piped("k\r\na\r\nb\r\n\x1A", UNTIMED "--key k"));
+}
+END_TEST
+
+START_TEST(a_quoted_line_break_between_tabs_can_be_insisted_on)
+{
+    const char *const input = "k\tv\na\t\"one\ntwo\tthree\"\n";
+    ENDS(1, "--quotes double or none", sill_piped(input, UNTIMED "--key k"));
+    ENDS(0, "1 row read", sill_piped(input, UNTIMED "--key k --quotes double"));
+    ENDS(0, "1 row read", sill_piped("k\tv\na\t\"one\ntwo\"\n", UNTIMED "--key k"));
+}
+END_TEST
+
+START_TEST(copied_rows_keep_the_line_that_names_their_separator)
+{
+    file_write("in", "sep=^\nt^k^v\n2013-04-13^b^1\n2013-04-03^a^1\n");
+    ENDS(0, "1 late", sill("run in " QUERY "--delay 0s --late-output late"));
+    ENDS(0, "1 row read = 1 counted", sill("run late " QUERY));
 }
 END_TEST
 
@@ -223,6 +271,9 @@ Suite *test_suite(void)
                         COUNT_OF(refusals));
     tcase_add_loop_test(tests, a_row_that_could_be_misread_is_a_bad_row, 0, COUNT_OF(bad_rows));
     tcase_add_test(tests, without_a_time_filler_is_still_no_row_and_no_row_is_the_header);
+    tcase_add_test(tests, without_a_time_a_doubtful_header_is_named);
+    tcase_add_test(tests, a_quoted_line_break_between_tabs_can_be_insisted_on);
+    tcase_add_test(tests, copied_rows_keep_the_line_that_names_their_separator);
     tcase_add_loop_test(tests, a_file_is_searched_to_its_end_and_a_pipe_is_not, 0, 3);
     tcase_add_loop_test(tests, wrong_options_are_explained, 0, COUNT_OF(wrong_options));
     return suite;
