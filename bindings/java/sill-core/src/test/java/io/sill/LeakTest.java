@@ -14,6 +14,7 @@ import java.util.Objects;
 
 class LeakTest {
     private static final int CYCLES = 1000;
+    private static final int ROUNDS = 4;
     private static final int READS_PER_CYCLE = 10_000;
     private static final int WARM_UP_CYCLES = 200;
 
@@ -30,7 +31,7 @@ class LeakTest {
                                 "-XX:+UseSerialGC",
                                 "-XX:TieredStopAtLevel=1")
                         .split(" ");
-        assertThat(Long.parseLong(growth[0])).as("KiB of memory").isLessThan(4096);
+        assertThat(Long.parseLong(growth[0])).as("KiB in a round").isLessThan(1024);
         assertThat(Long.parseLong(growth[1])).as("descriptors and threads").isLessThan(10);
     }
 
@@ -48,13 +49,15 @@ class LeakTest {
                 byte[] manifest = store.beginCheckpoint(1).export().manifest();
                 Pool.Source source = new Pool.Source(store.directory(), manifest, Entries.GROUPS);
                 cycle(source, directory.resolve("target"), WARM_UP_CYCLES);
-                long kibibytes = anonymousKibibytes();
                 long handles = descriptorsAndThreads();
-                cycle(source, directory.resolve("target"), CYCLES);
-                System.out.print(
-                        (anonymousKibibytes() - kibibytes)
-                                + " "
-                                + (descriptorsAndThreads() - handles));
+                // A leak shows in every round. A collector that falls behind shows in one.
+                long leastGrowth = Long.MAX_VALUE;
+                for (int round = 0; round < ROUNDS; round++) {
+                    long kibibytes = anonymousKibibytes();
+                    cycle(source, directory.resolve("target"), CYCLES / ROUNDS);
+                    leastGrowth = Math.min(leastGrowth, anonymousKibibytes() - kibibytes);
+                }
+                System.out.print(leastGrowth + " " + (descriptorsAndThreads() - handles));
             }
         }
 
