@@ -75,7 +75,7 @@ public final class Benchmark {
             }
         }
         for (Query query : options.queries()) {
-            Load load = Load.of(query, options.scale() * level.scale);
+            Load load = Load.of(query, options.scale());
             long stateBytes = StateSize.of(load);
             for (int partitions : options.partitions()) {
                 for (Guarantee guarantee : options.guarantees()) {

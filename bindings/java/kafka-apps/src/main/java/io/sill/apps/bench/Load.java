@@ -37,7 +37,7 @@ record Load(Query query, int events, int keys) {
     /** A time at which every window has closed. */
     static final long AFTER_MS = FIRST_MS + 2 * SPAN_MS;
 
-    /** At a scale of 1, each leaves a little over 32 MiB of state. */
+    /** At a scale of 1, each leaves a little over 30 MiB of state. */
     static Load of(Query query, double scale) {
         int unscaled =
                 switch (query) {

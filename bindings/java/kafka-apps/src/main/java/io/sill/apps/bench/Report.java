@@ -66,7 +66,7 @@ final class Report {
             System.out.printf("Sill's pool held at most %.1f MiB.%n", peak / MIB);
         }
         if (!rows.stream().allMatch(row -> row.outgrows(options.memoryMib()))) {
-            System.out.println("Some state is under twice Sill's budget, so it spills little.");
+            System.out.println("Some state is under 1.5 times Sill's budget, so it spills little.");
         }
     }
 

@@ -33,7 +33,7 @@ record Row(Setup setup, long stateBytes, Map<Backend, List<Figures>> runs) {
     }
 
     boolean outgrows(int memoryMib) {
-        return stateBytes > 2L * memoryMib << 20;
+        return stateBytes > 1.5 * ((long) memoryMib << 20);
     }
 
     void check(int memoryMib) {
@@ -49,7 +49,7 @@ record Row(Setup setup, long stateBytes, Map<Backend, List<Figures>> runs) {
         for (Figures figures : runs.getOrDefault(Backend.SILL, List.of())) {
             Failure.unless(
                     figures.sill().spilledBytes() > 0 || !outgrows(memoryMib),
-                    setup + ": the state is over twice the budget, and Sill reports no spill");
+                    setup + ": the state is well over the budget, and Sill reports no spill");
         }
     }
 }

@@ -6,16 +6,9 @@ import java.util.Locale;
 record Setup(Level level, Load load, int partitions, Guarantee guarantee) {
     enum Level {
         /** The stores, called as the DSL calls them, with nothing else in the way. */
-        STORES(2),
+        STORES,
         /** Kafka Streams, with its cache and changelogs, on a broker. */
-        STREAMS(1);
-
-        /** The stores alone get more input, or their runs would be too short to time. */
-        final int scale;
-
-        Level(int scale) {
-            this.scale = scale;
-        }
+        STREAMS;
 
         @Override
         public String toString() {
