@@ -28,6 +28,9 @@ final class Deployment {
                     Integer.toString(CHECKPOINT_INTERVAL_MS),
                     StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
                     "100",
+                    // On any store, Kafka can miss a sliding window that it evicts while it scans.
+                    StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG,
+                    Integer.toString(256 << 20),
                     // Tasks move at once, however much their new owner has to restore.
                     StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG,
                     Long.toString(Long.MAX_VALUE),
