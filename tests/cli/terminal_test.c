@@ -122,7 +122,7 @@ END_TEST
 START_TEST(there_is_no_line_anywhere_else)
 {
     write_events("in.csv", test_seed(0), 1000, 10);
-    const char *const command_line = "run in.csv --temp-dir . --window global";
+    const char *const command_line = "run in.csv --temp-dir . --window global --header-line 1";
     ck_assert_ptr_null(strpbrk(SUCCEEDS(sill("%s", command_line)).err, "\r\x1B"));
     REQUIRE(setenv("TERM", "dumb", 1) == 0, "cannot set TERM");
     start_on_terminal(80, false, command_line);

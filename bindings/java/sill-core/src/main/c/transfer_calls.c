@@ -3,7 +3,8 @@
 
 #include "bridge.h"
 
-static jlong checkpoint_begin(JNIEnv *env, jclass native, jlong store, jlong id, jbyteArray metadata)
+static jlong checkpoint_begin(JNIEnv *env, jclass native, jlong store, jlong id,
+                              jbyteArray metadata)
 {
     (void)native;
     const size_t size = (size_t)(*env)->GetArrayLength(env, metadata);
