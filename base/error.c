@@ -56,6 +56,8 @@ const char *sill_status_name(sill_status status)
         return "SILL_READ_ONLY";
     case SILL_GONE:
         return "SILL_GONE";
+    case SILL_MISSING:
+        return "SILL_MISSING";
     }
     return "an unknown status";
 }

@@ -132,7 +132,7 @@ sill_status directory_find(const char *directory, bool creates, struct path *pat
     }
     if (realpath(directory, path->text) == NULL) {
         return errno == ENOENT && !creates
-                   ? error_set(error, SILL_NOT_FOUND, "%s: there is no such directory", directory)
+                   ? error_set(error, SILL_MISSING, "%s: there is no such directory", directory)
                    : error_system(error, errno, "find the directory", directory);
     }
     return directory_check_length(path->text, error);

@@ -40,7 +40,7 @@ sill_status file_write_synced(const char *path, sill_bytes contents, sill_error 
 
 sill_status directory_check_length(const char *directory, sill_error *error);
 /* Gives its absolute path, since the process may change its working directory. Unless `creates`, a
- * missing one is SILL_NOT_FOUND, with a message. */
+ * missing one is SILL_MISSING. */
 sill_status directory_find(const char *directory, bool creates, struct path *path,
                            sill_error *error);
 sill_status directory_sync(const char *directory, sill_error *error);

@@ -88,12 +88,12 @@ static void close_minute(sill_table *counts, int64_t minute)
 {
     sill_scan scan = SILL_SCAN_INIT;
     scan.range.time_first = scan.range.time_last = minute;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     uint64_t users = 0;
     uint64_t clicks = 0;
     do {
-        check(sill_table_scan(counts, &scan, &token, &page, &error));
+        check(sill_table_scan(counts, &scan, &bookmark, &page, &error));
         for (size_t i = 0; i < page.count; i++) {
             uint64_t count;
             memcpy(&count, page.rows[i].value.data, sizeof count);
@@ -102,7 +102,7 @@ static void close_minute(sill_table *counts, int64_t minute)
         users += page.count;
     } while (page.more);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 
     printf("minute %" PRId64 ": %" PRIu64 " clicks by %" PRIu64 " users\n", minute / MINUTE, clicks,
            users);
@@ -121,8 +121,9 @@ static int64_t saved_offset(sill_store *store)
 {
     int64_t offset = 0;
     sill_buffer metadata = {0};
-    if (check(sill_checkpoint_find(store, SILL_CHECKPOINT_CURRENT, 0, NULL, &metadata, &error)) ==
-        SILL_OK) {
+    const sill_status found =
+        sill_store_find_checkpoint(store, SILL_CHECKPOINT_CURRENT, 0, NULL, &metadata, &error);
+    if (check(found) == SILL_OK) {
         memcpy(&offset, metadata.data, sizeof offset);
     }
     sill_buffer_free(&metadata);

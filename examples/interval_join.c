@@ -47,11 +47,11 @@ static void join(sill_collection *const sides[2], struct event event)
     const bool is_click = event.side == CLICK;
     const int64_t first = is_click ? event.second : event.second - WITHIN_SECONDS;
     const sill_selection interval = {SILL_SPAN_ALL, first, first + WITHIN_SECONDS};
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_item_page page = {0};
     do {
-        check(sill_collection_read(sides[is_click ? PURCHASE : CLICK], &user, &interval, 0, &token,
-                                   &page, &error));
+        check(sill_collection_read(sides[is_click ? PURCHASE : CLICK], &user, &interval, 0,
+                                   &bookmark, &page, &error));
         for (size_t i = 0; i < page.count; i++) {
             const char *other = page.items[i].value.data;
             printf("%s: %s led to %s\n", event.user, is_click ? event.what : other,
@@ -59,7 +59,7 @@ static void join(sill_collection *const sides[2], struct event event)
         }
     } while (page.more);
     sill_item_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 
 int main(int argc, char **argv)
@@ -82,8 +82,8 @@ int main(int argc, char **argv)
 
     for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
         /* A clock never goes back, so these follow the newest event. */
-        check(sill_collection_set_clock(sides[CLICK], events[i].second, NULL, &error));
-        check(sill_collection_set_clock(sides[PURCHASE], events[i].second, NULL, &error));
+        check(sill_collection_advance_clock(sides[CLICK], events[i].second, NULL, &error));
+        check(sill_collection_advance_clock(sides[PURCHASE], events[i].second, NULL, &error));
         join(sides, events[i]);
     }
 

@@ -68,7 +68,7 @@ static void add_sale(sill_windows *windows, struct sale sale)
 static void run(sill_store *store, sill_windows *windows, int64_t stop_after)
 {
     sill_checkpoint_info last = SILL_CHECKPOINT_INFO_INIT;
-    check(sill_checkpoint_find(store, SILL_CHECKPOINT_CURRENT, 0, &last, NULL, &error));
+    check(sill_store_find_checkpoint(store, SILL_CHECKPOINT_CURRENT, 0, &last, NULL, &error));
     printf("starting after sale %" PRId64 "\n", last.id);
 
     for (int64_t done = last.id; done < (int64_t)(sizeof sales / sizeof *sales);) {

@@ -5,7 +5,7 @@
 
 #include "sill/aggregate.h"
 #include "sill/checkpoint.h"
-#include "sill/collections.h"
+#include "sill/collection.h"
 #include "sill/common.h"
 #include "sill/dump.h"
 #include "sill/scan.h"
@@ -15,6 +15,6 @@
 #include "sill/timers.h"
 #include "sill/transfer.h"
 #include "sill/verify.h"
-#include "sill/window.h"
+#include "sill/windows.h"
 
 #endif

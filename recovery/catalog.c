@@ -154,9 +154,9 @@ sill_status catalog_choose(const struct catalog *catalog, const char *directory,
         return SILL_OK;
     }
     if (catalog->count == 0) {
-        return error_set(error, SILL_NOT_FOUND, "%s: the store has no checkpoint", directory);
+        return error_set(error, SILL_MISSING, "%s: the store has no checkpoint", directory);
     }
-    return error_set(error, SILL_NOT_FOUND,
+    return error_set(error, SILL_MISSING,
                      "%s: checkpoint %" PRId64 "%s is not kept; those that are go from %" PRId64
                      " to %" PRId64,
                      directory, id, token != 0 ? " with that token" : "", catalog->kept[0].id,

@@ -50,7 +50,7 @@ void catalog_fill_reserve(struct catalog *catalog, const char *directory);
 /* The newest with that id, or with SILL_CHECKPOINT_CURRENT the current one. A `token` other than 0
  * must match too. NULL if there is none. */
 struct kept *catalog_find(const struct catalog *catalog, int64_t id, uint64_t token);
-/* The same, but it gives SILL_NOT_FOUND with a message. */
+/* The same, but it fails with SILL_MISSING. */
 sill_status catalog_choose(const struct catalog *catalog, const char *directory, int64_t id,
                            uint64_t token, const struct kept **kept, sill_error *error);
 

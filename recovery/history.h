@@ -42,7 +42,7 @@ void history_init(struct history *history, struct file_set *files, uint32_t flag
 /* Locks the directory and reads its catalog, or makes one. It unlinks nothing. Zeros in `groups`
  * are the defaults of sill_store_options. */
 sill_status history_open(struct history *history, struct group_space groups, sill_error *error);
-/* Just reads a store's catalog. Gives SILL_NOT_FOUND, with a message, if there is no store. */
+/* Just reads a store's catalog. Gives SILL_MISSING if there is no store. */
 sill_status history_read_catalog(struct catalog *catalog, const char *directory, sill_error *error);
 /* Once the store is known to be readable: unlinks what a crash left, and lets dead files go. */
 sill_status history_sweep(struct history *history, sill_error *error);

@@ -27,19 +27,16 @@ static sill_status explain_no_catalog(const char *directory, sill_error *error)
 {
     bool found = false;
     struct path path;
-    sill_status status = directory_find(directory, false, &path, error);
-    if (status != SILL_OK) {
-        return status;
-    }
+    TRY(directory_find(directory, false, &path, error));
     TRY(directory_list(directory, note_store_file, &found, error));
-    status = found ? look_for_catalog(directory, &path, error) : SILL_OK;
+    const sill_status status = found ? look_for_catalog(directory, &path, error) : SILL_OK;
     TRY(status);
     if (status == SILL_NOT_FOUND) {
         return error_set(error, SILL_CORRUPT,
                          "%s: the file is missing, though the store's other files are there",
                          path.text);
     }
-    return error_set(error, SILL_NOT_FOUND, "%s: there is no store in this directory", directory);
+    return error_set(error, SILL_MISSING, "%s: there is no store in this directory", directory);
 }
 
 static sill_status read_any_catalog(struct catalog *catalog, const char *directory,
@@ -98,8 +95,8 @@ static sill_status read_or_create(struct history *history, struct group_space gr
     const sill_status status =
         (is_target ? read_any_catalog : history_read_catalog)(catalog, directory, error);
     const bool starts_over = status == SILL_OK && is_target && catalog->count == 0;
-    return starts_over || (status == SILL_NOT_FOUND && may_create) ? create(history, groups, error)
-                                                                   : status;
+    return starts_over || (status == SILL_MISSING && may_create) ? create(history, groups, error)
+                                                                 : status;
 }
 
 /* A damaged manifest costs only its own checkpoint: the error comes when that is restored. */

@@ -9,7 +9,7 @@ struct dumping {
     struct frames out;
     sill_dump_stats stats;
     sill_buffer metadata[2];
-    sill_buffer token;
+    sill_buffer bookmark;
     sill_page page;
 };
 
@@ -61,9 +61,9 @@ static sill_status dump_table(struct dumping *dumping, sill_table *table, sill_e
     dump_put_table(&dumping->out, &info);
     TRY(dump_shares(dumping, table, error));
     sill_page *page = &dumping->page;
-    dumping->token.size = 0;
+    dumping->bookmark.size = 0;
     do {
-        TRY(sill_table_scan(table, &(sill_scan)SILL_SCAN_INIT, &dumping->token, page, error));
+        TRY(sill_table_scan(table, &(sill_scan)SILL_SCAN_INIT, &dumping->bookmark, page, error));
         for (size_t i = 0; i < page->count; i++) {
             dump_put_row(&dumping->out, &page->rows[i]);
             dumping->stats.entries += page->rows[i].item == 0;
@@ -81,7 +81,7 @@ static sill_status dump_store(struct dumping *dumping, sill_error *error)
     dump_put_head(&dumping->out, dumping->manifest.id, store->groups);
     TRY(dump_shares(dumping, NULL, error));
     sill_table *table = NULL;
-    while (sill_table_at(store, dumping->stats.tables, &table, error) == SILL_OK) {
+    while (sill_store_table_at(store, dumping->stats.tables, &table, error) == SILL_OK) {
         TRY(dump_table(dumping, table, error));
         dumping->stats.tables++;
     }
@@ -105,7 +105,7 @@ static sill_status dump_checkpoint(struct dumping *dumping, int64_t id, uint64_t
     manifest_free(&dumping->manifest);
     frames_free(&dumping->out);
     sill_page_free(&dumping->page);
-    sill_buffer_free(&dumping->token);
+    sill_buffer_free(&dumping->bookmark);
     sill_buffer_free(&dumping->metadata[0]);
     sill_buffer_free(&dumping->metadata[1]);
     return status;

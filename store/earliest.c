@@ -282,14 +282,8 @@ static sill_status find_earliest(struct choosing *choosing, struct page_writer *
     return SILL_OK;
 }
 
-sill_status sill_table_earliest(sill_table *table, int64_t time_last, uint32_t rows_max,
-                                sill_page *page, sill_error *error)
-{
-    return sill_table_earliest_in(table, (sill_groups){0, 0}, time_last, rows_max, page, error);
-}
-
-sill_status sill_table_earliest_in(sill_table *table, sill_groups groups, int64_t time_last,
-                                   uint32_t rows_max, sill_page *page, sill_error *error)
+sill_status sill_table_earliest(sill_table *table, sill_groups groups, int64_t time_last,
+                                uint32_t rows_max, sill_page *page, sill_error *error)
 {
     REQUIRE_ARGUMENT(page, error);
     struct page_writer writer = page_begin(page, rows_max, SIZE_MAX);

@@ -15,11 +15,9 @@ sill_status kept_read(sill_store *store, int64_t id, uint64_t token, const struc
                       struct manifest *manifest, sill_error *error)
 {
     const struct catalog *catalog = &store->history.catalog;
-    sill_status status = catalog_choose(catalog, store->directory, id, token, kept, error);
-    if (status != SILL_OK) {
-        return status;
-    }
-    status = manifest_read(manifest, &store->files, store->directory, catalog, *kept, error);
+    TRY(catalog_choose(catalog, store->directory, id, token, kept, error));
+    const sill_status status =
+        manifest_read(manifest, &store->files, store->directory, catalog, *kept, error);
     return store_explain(store, (*kept)->token, status, error);
 }
 
@@ -55,7 +53,8 @@ sill_status sill_store_commit(sill_store *store, int64_t id, sill_error *error)
     return status;
 }
 
-sill_status sill_checkpoint_drop(sill_store *store, int64_t id, uint64_t token, sill_error *error)
+sill_status sill_store_drop_checkpoint(sill_store *store, int64_t id, uint64_t token,
+                                       sill_error *error)
 {
     REQUIRE_ARGUMENT(store, error);
     TRY(store_refuse_read_only(store, error));
@@ -79,8 +78,8 @@ static sill_status describe(const sill_store *store, const struct kept *kept,
     return options_write(info, &result, sizeof result, "sill_checkpoint_info", error);
 }
 
-sill_status sill_checkpoint_at(sill_store *store, size_t index, sill_checkpoint_info *info,
-                               sill_error *error)
+sill_status sill_store_checkpoint_at(sill_store *store, size_t index, sill_checkpoint_info *info,
+                                     sill_error *error)
 {
     REQUIRE_ARGUMENT(store, error);
     REQUIRE_ARGUMENT(info, error);
@@ -123,8 +122,8 @@ static sill_status read_share(sill_store *store, int64_t id, uint64_t token, siz
     return status;
 }
 
-sill_status sill_checkpoint_share_at(sill_store *store, int64_t id, uint64_t token, size_t index,
-                                     sill_share *share, sill_buffer *metadata, sill_error *error)
+sill_status sill_store_share_at(sill_store *store, int64_t id, uint64_t token, size_t index,
+                                sill_share *share, sill_buffer *metadata, sill_error *error)
 {
     REQUIRE_ARGUMENT(store, error);
     REQUIRE_ARGUMENT(share, error);
@@ -137,18 +136,17 @@ sill_status sill_checkpoint_share_at(sill_store *store, int64_t id, uint64_t tok
     return status;
 }
 
-sill_status sill_checkpoint_find(sill_store *store, int64_t id, uint64_t token,
-                                 sill_checkpoint_info *info, sill_buffer *metadata,
-                                 sill_error *error)
+sill_status sill_store_find_checkpoint(sill_store *store, int64_t id, uint64_t token,
+                                       sill_checkpoint_info *info, sill_buffer *metadata,
+                                       sill_error *error)
 {
     REQUIRE_ARGUMENT(store, error);
     if (metadata != NULL) {
         metadata->size = 0;
     }
     pthread_mutex_lock(&store->history_mutex);
-    const struct kept *kept = NULL;
-    sill_status status =
-        catalog_choose(&store->history.catalog, store->directory, id, token, &kept, error);
+    const struct kept *kept = catalog_find(&store->history.catalog, id, token);
+    sill_status status = kept != NULL ? SILL_OK : SILL_NOT_FOUND;
     if (status == SILL_OK && info != NULL) {
         status = describe(store, kept, info, error);
     }

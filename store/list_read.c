@@ -110,8 +110,8 @@ static sill_status read_page(struct reading *reading, sill_error *error)
     return table_end_reading(reading->table, status, error);
 }
 
-sill_status sill_lists_read(sill_table *table, sill_list_request *requests, size_t count,
-                            uint32_t rows_max, sill_page *page, sill_error *error)
+sill_status sill_table_read_lists(sill_table *table, sill_list_request *requests, size_t count,
+                                  uint32_t rows_max, sill_page *page, sill_error *error)
 {
     REQUIRE_ARGUMENT(page, error);
     struct reading reading = {table, requests, count, 0, page_begin(page, rows_max, 0)};
@@ -131,14 +131,15 @@ sill_status sill_lists_read(sill_table *table, sill_list_request *requests, size
     return SILL_OK;
 }
 
-sill_status sill_list_read(sill_table *table, const sill_address *address, uint64_t first_item,
-                           uint32_t rows_max, sill_page *page, sill_error *error)
+sill_status sill_table_read_list(sill_table *table, const sill_address *address,
+                                 uint64_t first_item, uint32_t rows_max, sill_page *page,
+                                 sill_error *error)
 {
     REQUIRE_ARGUMENT(page, error);
     (void)page_begin(page, 0, 0); /* It is empty after any failure. */
     REQUIRE_ARGUMENT(address, error);
     sill_list_request request = {.address = *address, .next_item = first_item};
-    return sill_lists_read(table, &request, 1, rows_max, page, error);
+    return sill_table_read_lists(table, &request, 1, rows_max, page, error);
 }
 
 static sill_status measure_list(sill_table *table, const sill_address *address, uint64_t *size,
@@ -160,8 +161,8 @@ static sill_status measure_list(sill_table *table, const sill_address *address, 
     return SILL_OK;
 }
 
-sill_status sill_list_size(sill_table *table, const sill_address *address, uint64_t *size,
-                           sill_error *error)
+sill_status sill_table_count_items(sill_table *table, const sill_address *address, uint64_t *size,
+                                   sill_error *error)
 {
     REQUIRE_ARGUMENT(size, error);
     *size = 0;

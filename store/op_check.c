@@ -5,11 +5,11 @@
 static sill_status check_reading(const sill_table *table, bool has_results, sill_error *error)
 {
     if (schema_reads_as_list(table->contents.schema)) {
-        return error_set(error, SILL_INVALID,
-                         "table \"%s\" %s, so read it with sill_list_read() or a scan", table->name,
-                         table->contents.schema->rule == SILL_RULE_APPEND
-                             ? "holds lists"
-                             : "has not been given its combiner");
+        return error_set(
+            error, SILL_INVALID,
+            "table \"%s\" %s, so read it with sill_table_read_list() or a scan", table->name,
+            table->contents.schema->rule == SILL_RULE_APPEND ? "holds lists"
+                                                             : "has not been given its combiner");
     }
     return has_results
                ? SILL_OK

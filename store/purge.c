@@ -95,13 +95,13 @@ sill_status sill_table_delete_range(sill_table *table, const sill_range *range, 
     store_unlock(table->store);
 
     const sill_scan scan = {sizeof scan, SILL_SCAN_ADDRESSES_ONLY, DELETE_BATCH, 0, *range};
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {.more = 1};
     while (status == SILL_OK && page.more != 0) {
-        status = sill_table_scan(table, &scan, &token, &page, error);
+        status = sill_table_scan(table, &scan, &bookmark, &page, error);
         status = status == SILL_OK ? delete_rows(table, &page, error) : status;
     }
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     return status;
 }

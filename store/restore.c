@@ -117,11 +117,8 @@ static sill_status restore(sill_store *store, int64_t id, uint64_t token, struct
         return load_and_install(store, manifest, NULL, error);
     }
     const struct kept *kept = NULL;
-    sill_status status = kept_read(store, id, token, &kept, manifest, error);
-    if (status != SILL_OK) {
-        return status;
-    }
-    status = check_files(store, &manifest->files, error);
+    TRY(kept_read(store, id, token, &kept, manifest, error));
+    sill_status status = check_files(store, &manifest->files, error);
     status = status == SILL_OK ? load_and_install(store, manifest, kept, error) : status;
     return store_explain(store, kept->token, status, error);
 }

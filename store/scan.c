@@ -1,14 +1,14 @@
 /* Scans, a page at a time.
  *
- * A token is the last row's place:  u8 version, varint group, i64 time, varint index of the next
+ * A bookmark is the last row's place:  u8 version, varint group, i64 time, varint index of the next
  * item (0: the entry is done), sized key, sized field. */
 #include "base/options.h"
 #include "store/page.h"
 
 enum {
     KNOWN_FLAGS = SILL_SCAN_BACKWARD | SILL_SCAN_ACROSS_BUCKETS | SILL_SCAN_ADDRESSES_ONLY,
-    TOKEN_VERSION = 1,
-    TOKEN_OVERHEAD_MAX = 48,
+    BOOKMARK_VERSION = 1,
+    BOOKMARK_OVERHEAD_MAX = 48,
     ONE_KEY_BUCKETS_AT_ONCE = 16,
 };
 
@@ -26,13 +26,14 @@ struct scanning {
     struct place resume;
 };
 
-static sill_status read_token(const sill_buffer *token, struct place *place, sill_error *error)
+static sill_status read_bookmark(const sill_buffer *bookmark, struct place *place,
+                                 sill_error *error)
 {
-    if (token == NULL || token->size == 0) {
+    if (bookmark == NULL || bookmark->size == 0) {
         return SILL_OK;
     }
-    REQUIRE_ARGUMENT(token->data, error);
-    struct reader reader = reader_of((sill_bytes){token->data, token->size});
+    REQUIRE_ARGUMENT(bookmark->data, error);
+    struct reader reader = reader_of((sill_bytes){bookmark->data, bookmark->size});
     const uint64_t version = read_fixed(&reader, 1);
     const uint64_t group = read_varint(&reader);
     place->address.group = (uint32_t)group;
@@ -40,24 +41,25 @@ static sill_status read_token(const sill_buffer *token, struct place *place, sil
     place->next_item = read_varint(&reader);
     place->address.key = read_sized(&reader);
     place->address.field = read_sized(&reader);
-    place->known =
-        !reader.failed && reader.left == 0 && version == TOKEN_VERSION && group < SILL_GROUPS_MAX;
-    return place->known ? SILL_OK
-                        : error_set(error, SILL_INVALID, "the token is not one that a scan gave");
+    place->known = !reader.failed && reader.left == 0 && version == BOOKMARK_VERSION &&
+                   group < SILL_GROUPS_MAX;
+    return place->known
+               ? SILL_OK
+               : error_set(error, SILL_INVALID, "the bookmark is not one that a scan gave");
 }
 
-static sill_status write_token(sill_buffer *token, const sill_row *row, bool gives_items,
-                               sill_error *error)
+static sill_status write_bookmark(sill_buffer *bookmark, const sill_row *row, bool gives_items,
+                                  sill_error *error)
 {
     const sill_address *address = &row->address;
-    TRY(sill_buffer_reserve(token, TOKEN_OVERHEAD_MAX + address->key.size + address->field.size,
-                            error));
-    uint8_t *start = token->data;
-    *start = TOKEN_VERSION;
+    TRY(sill_buffer_reserve(
+        bookmark, BOOKMARK_OVERHEAD_MAX + address->key.size + address->field.size, error));
+    uint8_t *start = bookmark->data;
+    *start = BOOKMARK_VERSION;
     uint8_t *at = varint_write(start + 1, address->group);
     store_le64(at, (uint64_t)address->time);
     at = varint_write(at + 8, gives_items ? row->item + 1 : 0);
-    token->size = (size_t)(sized_write(sized_write(at, address->key), address->field) - start);
+    bookmark->size = (size_t)(sized_write(sized_write(at, address->key), address->field) - start);
     return SILL_OK;
 }
 
@@ -78,7 +80,8 @@ static sill_status add_entries(struct scanning *scanning, sill_error *error)
     return SILL_OK;
 }
 
-/* Starts the walk after the token, and adds the rest of the list that the token lies in, if any. */
+/* Starts the walk after the bookmark, and adds the rest of the list that the bookmark lies in, if
+ * any. */
 static sill_status resume_walk(struct scanning *scanning, size_t first, size_t count,
                                sill_error *error)
 {
@@ -132,7 +135,7 @@ static sill_status scan_table(struct scanning *scanning, sill_table *table, cons
     TRY(walk_init(&scanning->walk, table, range, backward, error));
 
     struct time_range times = {scanning->walk.range.low.time, range->time_last};
-    if (resume->known && !across) { /* The buckets behind the token are done. */
+    if (resume->known && !across) { /* The buckets behind the bookmark are done. */
         const int64_t time = resume->address.time;
         times.first = !backward && time > times.first ? time : times.first;
         times.last = backward && time < times.last ? time : times.last;
@@ -157,29 +160,30 @@ static sill_status scan_table(struct scanning *scanning, sill_table *table, cons
 }
 
 static sill_status scan_page(struct scanning *scanning, sill_table *table, const sill_scan *given,
-                             sill_buffer *token, sill_error *error)
+                             sill_buffer *bookmark, sill_error *error)
 {
     sill_scan scan;
     REQUIRE_ARGUMENT(given, error);
     TRY(options_read(&scan, sizeof scan, given, "sill_scan", error));
     TRY(options_check_flags(scan.flags, KNOWN_FLAGS, "sill_scan", error));
     TRY(range_check(&scan.range, error));
-    TRY(read_token(token, &scanning->resume, error));
+    TRY(read_bookmark(bookmark, &scanning->resume, error));
     sill_page *page = scanning->writer.page;
     scanning->writer = page_begin(page, scan.rows_max, scan.bytes_max);
     scanning->flags = scan.flags;
     TRY(table_lock_for_reading(table, error));
     TRY(table_end_reading(table, scan_table(scanning, table, &scan.range, error), error));
-    return token != NULL && page->count > 0
-               ? write_token(token, &page_rows(page)[page->count - 1], scanning->gives_items, error)
+    return bookmark != NULL && page->count > 0
+               ? write_bookmark(bookmark, &page_rows(page)[page->count - 1], scanning->gives_items,
+                                error)
                : SILL_OK;
 }
 
-sill_status sill_table_scan(sill_table *table, const sill_scan *scan, sill_buffer *token,
+sill_status sill_table_scan(sill_table *table, const sill_scan *scan, sill_buffer *bookmark,
                             sill_page *page, sill_error *error)
 {
     REQUIRE_ARGUMENT(page, error);
     struct scanning scanning = {.writer = page_begin(page, 0, 0)};
-    const sill_status status = scan_page(&scanning, table, scan, token, error);
+    const sill_status status = scan_page(&scanning, table, scan, bookmark, error);
     return page_end(&scanning.writer, status);
 }

@@ -240,8 +240,8 @@ static sill_status open_table(sill_store *store, const struct request *request, 
     sill_table *table = find_handle(store, request->table.name, &index);
     const bool exists = table != NULL && table->contents.schema != NULL;
     if (as_it_is && !exists) {
-        return error_set(error, SILL_NOT_FOUND, "%s: the store has no table \"%s\"",
-                         store->directory, (const char *)request->table.name.data);
+        return error_set(error, SILL_MISSING, "%s: the store has no table \"%s\"", store->directory,
+                         (const char *)request->table.name.data);
     }
     if (!as_it_is) {
         TRY(exists ? check_same(table, &request->table, error)
@@ -269,7 +269,8 @@ sill_status sill_table_open(sill_store *store, const char *name, const sill_tabl
     return status;
 }
 
-sill_status sill_table_at(sill_store *store, size_t index, sill_table **table, sill_error *error)
+sill_status sill_store_table_at(sill_store *store, size_t index, sill_table **table,
+                                sill_error *error)
 {
     REQUIRE_ARGUMENT(table, error);
     *table = NULL;

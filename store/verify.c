@@ -211,12 +211,10 @@ sill_status sill_verify(sill_pool *pool, const char *directory, sill_verdict **v
     REQUIRE_ARGUMENT(pool, error);
     REQUIRE_ARGUMENT(directory, error);
     struct path path;
-    sill_status status = directory_find(directory, false, &path, error);
-    if (status != SILL_OK) {
-        return status;
-    }
+    TRY(directory_find(directory, false, &path, error));
     sill_verdict *made = calloc(1, sizeof *made);
-    status = made != NULL ? judge(pool, path.text, made, error) : error_no_memory(error);
+    sill_status status =
+        made != NULL ? judge(pool, path.text, made, error) : error_no_memory(error);
     if (status == SILL_OK && verdict != NULL) {
         *verdict = made;
     }

@@ -46,8 +46,8 @@ sill_status sill_view_open(sill_store *store, sill_view **view, sill_error *erro
     return status;
 }
 
-sill_status sill_view_table(sill_view *view, const char *name, sill_table **table,
-                            sill_error *error)
+sill_status sill_view_open_table(sill_view *view, const char *name, sill_table **table,
+                                 sill_error *error)
 {
     REQUIRE_ARGUMENT(table, error);
     *table = NULL;
@@ -59,7 +59,7 @@ sill_status sill_view_table(sill_view *view, const char *name, sill_table **tabl
             return SILL_OK;
         }
     }
-    return error_set(error, SILL_NOT_FOUND, "the view has no table \"%s\"", name);
+    return error_set(error, SILL_MISSING, "the view has no table \"%s\"", name);
 }
 
 void sill_view_close(sill_view *view)

@@ -102,20 +102,20 @@ sill_status accumulator_merge(const sill_aggregate *aggregate, sill_buffer *accu
 }
 
 sill_status accumulator_fold(const sill_aggregate *aggregate, sill_table *table,
-                             const sill_scan *scan, sill_buffer *token, sill_page *rows,
+                             const sill_scan *scan, sill_buffer *bookmark, sill_page *rows,
                              sill_buffer *accumulator, sill_error *error)
 {
     bool first = true;
-    token->size = 0;
+    bookmark->size = 0;
     do {
-        TRY(sill_table_scan(table, scan, token, rows, error));
+        TRY(sill_table_scan(table, scan, bookmark, rows, error));
         for (size_t i = 0; i < rows->count; i++, first = false) {
             const sill_bytes row = rows->rows[i].value;
             TRY(first ? assign_bytes(accumulator, row, error)
                       : accumulator_merge(aggregate, accumulator, row, error));
         }
     } while (rows->more);
-    token->size = 0;
+    bookmark->size = 0;
     return first ? accumulator_create(aggregate, accumulator, error) : SILL_OK;
 }
 

@@ -3,7 +3,7 @@
 #define WINDOW_ACCUMULATOR_H
 
 #include "sill/scan.h"
-#include "sill/window.h"
+#include "sill/windows.h"
 
 /* Copies and checks the host's aggregate. */
 sill_status aggregate_read(sill_aggregate *aggregate, const sill_aggregate *given,
@@ -17,10 +17,10 @@ sill_status accumulator_append(const sill_aggregate *aggregate, const sill_event
                                sill_buffer *to, sill_error *error);
 sill_status accumulator_merge(const sill_aggregate *aggregate, sill_buffer *accumulator,
                               sill_bytes later, sill_error *error);
-/* Makes `accumulator` the merge of all the rows of a scan. `token` and `rows` are working memory,
- * and `token` is left empty. */
+/* Makes `accumulator` the merge of all the rows of a scan. `bookmark` and `rows` are working
+ * memory, and `bookmark` is left empty. */
 sill_status accumulator_fold(const sill_aggregate *aggregate, sill_table *table,
-                             const sill_scan *scan, sill_buffer *token, sill_page *rows,
+                             const sill_scan *scan, sill_buffer *bookmark, sill_page *rows,
                              sill_buffer *accumulator, sill_error *error);
 /* Appends the result to `to`. */
 sill_status accumulator_extract(const sill_aggregate *aggregate, sill_bytes accumulator,

@@ -22,11 +22,11 @@ static sill_status copy_rows(struct copy copy, const sill_page *page, sill_error
     return SILL_OK;
 }
 
-static sill_status copy_pages(struct copy copy, const sill_scan *scan, sill_buffer *token,
+static sill_status copy_pages(struct copy copy, const sill_scan *scan, sill_buffer *bookmark,
                               sill_page *page, sill_error *error)
 {
     do {
-        TRY(sill_table_scan(copy.from, scan, token, page, error));
+        TRY(sill_table_scan(copy.from, scan, bookmark, page, error));
         TRY(copy_rows(copy, page, error));
     } while (page->more);
     return SILL_OK;
@@ -42,8 +42,8 @@ sill_status copy_slices(struct copy copy, int128 start, int128 end, sill_page *s
     scan.range = range_of_groups(copy.groups);
     scan.range.time_first = time_clamp(start);
     scan.range.time_last = time_clamp(end - 1);
-    sill_buffer token = {0};
-    const sill_status status = copy_pages(copy, &scan, &token, scratch, error);
-    sill_buffer_free(&token);
+    sill_buffer bookmark = {0};
+    const sill_status status = copy_pages(copy, &scan, &bookmark, scratch, error);
+    sill_buffer_free(&bookmark);
     return status;
 }

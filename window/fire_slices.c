@@ -74,8 +74,8 @@ static sill_status fire_on_time(sill_windows *windows, uint32_t panes_max, sill_
 {
     struct progress *progress = windows->progress;
     const uint32_t room = (uint32_t)size_min(panes_max - page->count, ROWS_MAX);
-    TRY(storage_scan(&windows->storage, progress->next_end, room, &progress->token, &windows->rows,
-                     error));
+    TRY(storage_scan(&windows->storage, progress->next_end, room, &progress->bookmark,
+                     &windows->rows, error));
     for (size_t i = 0; i < windows->rows.count; i++) {
         TRY(take_row(windows, &windows->rows.rows[i], page, error));
     }
@@ -83,7 +83,7 @@ static sill_status fire_on_time(sill_windows *windows, uint32_t panes_max, sill_
         return SILL_OK;
     }
     TRY(close_fold(windows, page, error));
-    progress->token.size = 0;
+    progress->bookmark.size = 0;
     return storage_next_window(&windows->storage, &progress->next_end, &windows->rows, error);
 }
 

@@ -129,8 +129,8 @@ static sill_status visit_front_of_queue(struct visit *visit, sill_error *error)
     sill_windows *windows = visit->windows;
     const sill_page *front = &windows->rows;
     const uint32_t rows_max = rows_to_read(windows);
-    TRY(sill_table_earliest_in(windows->tracker.queues[visit->cause], windows->tracker.groups,
-                               INT64_MAX, rows_max, &windows->rows, error));
+    TRY(sill_table_earliest(windows->tracker.queues[visit->cause], windows->tracker.groups,
+                            INT64_MAX, rows_max, &windows->rows, error));
 
     /* A visit lowers this if it queues its track again, perhaps ahead of the rows that are left. */
     int128 *next = &windows->progress->schedule.next[visit->cause];

@@ -10,7 +10,7 @@
 #define WINDOW_GRID_H
 
 #include "base/compiler.h"
-#include "sill/window.h"
+#include "sill/windows.h"
 
 /* Later than the end of any window that holds a time. */
 #define GRID_NEVER ((int128)1 << 100)

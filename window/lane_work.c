@@ -5,7 +5,7 @@
 /* Makes it the lane that adding and firing are about. */
 static void select_lane(sill_windows *windows, struct progress *lane)
 {
-    const sill_groups groups = windows->lanes.count > 1 ? lane->groups : ALL_GROUPS;
+    const sill_groups groups = windows->lanes.count > 1 ? lane->groups : SILL_GROUPS_ALL;
     windows->progress = lane;
     windows->tracker.schedule = &lane->schedule;
     windows->tracker.groups = groups;

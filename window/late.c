@@ -56,8 +56,9 @@ static sill_status fold_key(sill_windows *windows, struct owner owner, int128 en
     scan.range = range_of_owner(owner);
     struct window_place place;
     TRY(storage_aim(&windows->storage, end, &scan, &place, &windows->rows, error));
-    sill_buffer *token = &windows->progress->token; /* Idle: late panes come before any scan. */
-    return accumulator_fold(&windows->aggregate, windows->storage.accumulators, &scan, token,
+    sill_buffer *bookmark =
+        &windows->progress->bookmark; /* Idle: late panes come before any scan. */
+    return accumulator_fold(&windows->aggregate, windows->storage.accumulators, &scan, bookmark,
                             &windows->rows, &windows->scratch, error);
 }
 

@@ -3,7 +3,7 @@
 #define WINDOW_OWNER_H
 
 #include "sill/scan.h"
-#include "sill/window.h"
+#include "sill/windows.h"
 
 /* A key in its group. */
 struct owner {

@@ -9,7 +9,7 @@
  *    141  u8    schedule.in_bundle, schedule.merge.is_due
  *    143  i64   the merge's start, end, id and into
  *    175  u32   groups.first, groups.end
- *    183  ...   token, event_key and fold.key, each after its size as a varint */
+ *    183  ...   bookmark, event_key and fold.key, each after its size as a varint */
 #include "window/progress.h"
 
 enum {
@@ -39,7 +39,7 @@ sill_status progress_encode(const struct progress *progress, sill_buffer *to, si
     const sill_bytes none = {0};
     const bool needs_key = progress_has_late_panes(progress) || progress->schedule.merge.is_due;
     const sill_bytes parts[] = {
-        bytes_of(&progress->token),
+        bytes_of(&progress->bookmark),
         needs_key ? bytes_of(&progress->event_key) : none,
         fold->open ? bytes_of(&fold->key) : none,
     };
@@ -106,7 +106,7 @@ sill_status progress_decode(struct progress *progress, struct reader *reader, si
     progress->groups.first = (uint32_t)read_fixed(reader, 4);
     progress->groups.end = (uint32_t)read_fixed(reader, 4);
     reader->failed |= progress->clock < 0;
-    TRY(assign_bytes(&progress->token, read_sized(reader), error));
+    TRY(assign_bytes(&progress->bookmark, read_sized(reader), error));
     TRY(assign_bytes(&progress->event_key, read_sized(reader), error));
     return assign_bytes(&progress->fold.key, read_sized(reader), error);
 }
@@ -122,7 +122,7 @@ void progress_begin(struct progress *progress, sill_groups groups)
                                   .schedule = {.next = {GRID_NEVER, GRID_NEVER, GRID_NEVER}}};
 }
 
-/* The token stays good: groups before its own have fired, and those after it have not. */
+/* The bookmark stays good: groups before its own have fired, and those after it have not. */
 void progress_clip(struct progress *progress, sill_groups groups)
 {
     groups.end = groups.end < progress->groups.end ? groups.end : progress->groups.end;
@@ -149,7 +149,7 @@ void progress_absorb(struct progress *progress, const struct progress *next)
 
 void progress_free(struct progress *progress)
 {
-    sill_buffer_free(&progress->token);
+    sill_buffer_free(&progress->bookmark);
     sill_buffer_free(&progress->fold.key);
     sill_buffer_free(&progress->fold.accumulator);
     sill_buffer_free(&progress->event_key);

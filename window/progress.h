@@ -43,10 +43,10 @@ struct progress {
     int64_t watermark;
     int64_t clock;
 
-    int128 next_end;   /* The next window to fire on time, which may be empty; or GRID_NEVER. */
-    sill_buffer token; /* How far the scan of that window has come. */
-    struct fold fold;  /* The key in which the scan stopped. */
-    struct ends late;  /* The windows that the last event has yet to fire again. */
+    int128 next_end;      /* The next window to fire on time, which may be empty; or GRID_NEVER. */
+    sill_buffer bookmark; /* How far the scan of that window has come. */
+    struct fold fold;     /* The key in which the scan stopped. */
+    struct ends late;     /* The windows that the last event has yet to fire again. */
     int128 summary_end;
 
     struct schedule schedule;

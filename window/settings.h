@@ -3,7 +3,7 @@
 #ifndef WINDOW_SETTINGS_H
 #define WINDOW_SETTINGS_H
 
-#include "sill/window.h"
+#include "sill/windows.h"
 
 /* Records the settings if `name` has none; else refuses the first one that differs. */
 sill_status settings_match(sill_store *store, const char *name, const sill_windows_options *options,

@@ -7,9 +7,6 @@
 
 #include "sill/scan.h"
 
-/* For a scan that no group is left out of, which is quicker than one with bounds. */
-#define ALL_GROUPS ((sill_groups){0, 0})
-
 static inline bool groups_hold(sill_groups groups, uint32_t group)
 {
     return group - groups.first < groups.end - groups.first;

@@ -147,7 +147,7 @@ sill_status storage_aim(const struct storage *storage, int128 end, sill_scan *sc
 }
 
 sill_status storage_scan(const struct storage *storage, int128 end, uint32_t rows_max,
-                         sill_buffer *token, sill_page *page, sill_error *error)
+                         sill_buffer *bookmark, sill_page *page, sill_error *error)
 {
     sill_scan scan = SILL_SCAN_INIT;
     scan.rows_max = rows_max;
@@ -155,10 +155,10 @@ sill_status storage_scan(const struct storage *storage, int128 end, uint32_t row
     struct window_place place;
     TRY(storage_aim(storage, end, &scan, &place, page, error));
     if (storage->summary == NULL) {
-        return sill_table_scan(storage->accumulators, &scan, token, page, error);
+        return sill_table_scan(storage->accumulators, &scan, bookmark, page, error);
     }
     TRY(summary_advance(storage, end, page, error));
-    return sill_table_scan(storage->summary, &scan, token, page, error);
+    return sill_table_scan(storage->summary, &scan, bookmark, page, error);
 }
 
 sill_status storage_catch_up(const struct storage *storage, int128 end, sill_page *scratch,

@@ -102,7 +102,7 @@ sill_status storage_merge(const struct storage *storage, sill_op *ops, size_t co
 
 /* Fills `page` with the next of a window's accumulators, by group, key and time. */
 sill_status storage_scan(const struct storage *storage, int128 end, uint32_t rows_max,
-                         sill_buffer *token, sill_page *page, sill_error *error);
+                         sill_buffer *bookmark, sill_page *page, sill_error *error);
 /* Sets `found` if the key has any accumulator in the window. */
 sill_status storage_has_key(const struct storage *storage, int128 end, struct owner owner,
                             sill_page *scratch, bool *found, sill_error *error);

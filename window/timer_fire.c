@@ -32,8 +32,8 @@ static sill_status remove_indexed_before(sill_timers *timers, int64_t horizon, s
 {
     sill_page *rows = &timers->rows;
     do {
-        TRY(sill_table_earliest(timers->indexes[INDEX_WINDOWED], horizon - 1, TIMER_ROUND_MAX, rows,
-                                error));
+        TRY(sill_table_earliest(timers->indexes[INDEX_WINDOWED], SILL_GROUPS_ALL, horizon - 1,
+                                TIMER_ROUND_MAX, rows, error));
         struct timer_change changes[TIMER_ROUND_MAX];
         for (size_t i = 0; i < rows->count; i++) {
             changes[i] =
@@ -73,7 +73,7 @@ sill_status timers_fire(sill_timers *timers, sill_clock clock, int64_t now, uint
                         sill_timer_page *page, sill_error *error)
 {
     sill_page *rows = &page->row_memory;
-    TRY(sill_table_earliest(timers->queues[clock], now,
+    TRY(sill_table_earliest(timers->queues[clock], SILL_GROUPS_ALL, now,
                             timers_max > 0 ? timers_max : PAGE_TIMERS_DEFAULT, rows, error));
     if (rows->count == 0) {
         return clock == SILL_CLOCK_EVENT ? expire(timers, now, error) : SILL_OK;
@@ -92,7 +92,8 @@ sill_status timers_fire(sill_timers *timers, sill_clock clock, int64_t now, uint
 
 sill_status timers_next(sill_timers *timers, sill_clock clock, int64_t *time, sill_error *error)
 {
-    TRY(sill_table_earliest(timers->queues[clock], INT64_MAX, 1, &timers->rows, error));
+    TRY(sill_table_earliest(timers->queues[clock], SILL_GROUPS_ALL, INT64_MAX, 1, &timers->rows,
+                            error));
     if (timers->rows.count == 0) {
         return SILL_NOT_FOUND;
     }

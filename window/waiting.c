@@ -24,7 +24,7 @@ sill_status waiting_admit(const struct storage *storage, int128 end, sill_page *
     if (end <= info.horizon) {
         return SILL_OK;
     }
-    const struct copy copy = {storage->waiting, storage->accumulators, .unit = 1, ALL_GROUPS};
+    const struct copy copy = {storage->waiting, storage->accumulators, .unit = 1, SILL_GROUPS_ALL};
     TRY(copy_slices(copy, info.horizon, end, scratch, error));
     return purge_before(storage->waiting, end, error);
 }

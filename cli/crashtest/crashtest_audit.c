@@ -35,13 +35,14 @@ static enum outcome list_store(struct reading *reading)
 {
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     for (size_t i = 0;; i++) {
-        const sill_status status = sill_checkpoint_at(reading->store, i, &info, &reading->error);
+        const sill_status status =
+            sill_store_checkpoint_at(reading->store, i, &info, &reading->error);
         if (status == SILL_NOT_FOUND) {
             return SUCCESS;
         }
         CALL(reading, status);
-        CALL(reading, sill_checkpoint_find(reading->store, info.id, info.token, NULL,
-                                           &reading->bytes, &reading->error));
+        CALL(reading, sill_store_find_checkpoint(reading->store, info.id, info.token, NULL,
+                                                 &reading->bytes, &reading->error));
         uint64_t mark = 0;
         if (reading->bytes.size == sizeof mark) {
             memcpy(&mark, reading->bytes.data, sizeof mark);
@@ -147,7 +148,7 @@ static enum outcome compare_store(struct reading *reading, sill_pool *pool)
     options.flags = SILL_STORE_READ_ONLY;
     const sill_status status =
         sill_store_open(pool, audit->folder, &options, &reading->store, &reading->error);
-    if (status == SILL_NOT_FOUND && audit->may_be_missing) {
+    if (status == SILL_MISSING && audit->may_be_missing) {
         audit->found = audit->sure;
         return SUCCESS;
     }

@@ -98,17 +98,17 @@ static sill_status take_whole_rows(struct scanning *scanning, sill_table *table,
 {
     sill_scan scan = SILL_SCAN_INIT;
     scan.range = range;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {.more = 1};
     sill_status status = SILL_OK;
     while (status == SILL_OK && page.more && goes_on(scanning)) {
-        status = sill_table_scan(table, &scan, &token, &page, error);
+        status = sill_table_scan(table, &scan, &bookmark, &page, error);
         for (size_t i = 0; i < page.count && goes_on(scanning); i++) {
             take_row(scanning, &page.rows[i], page.rows[i].value.size);
         }
     }
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     return status;
 }
 
@@ -143,7 +143,7 @@ static sill_status scan_tables(struct scanning *scanning, sill_error *error)
     sill_status status = SILL_OK;
     sill_table *table = NULL;
     for (size_t i = 0; status == SILL_OK && scanning->printed == SUCCESS &&
-                       sill_table_at(scanning->visit.store, i, &table, NULL) == SILL_OK;
+                       sill_store_table_at(scanning->visit.store, i, &table, NULL) == SILL_OK;
          i++) {
         scanning->table = (sill_table_info)SILL_TABLE_INFO_INIT;
         status = sill_table_get_info(table, &scanning->table, error);
@@ -160,7 +160,7 @@ static enum outcome reject_table(const struct scanning *scanning, const char *ch
     struct suggestion suggestion = {.typed = slice_of(chosen)};
     sill_table *table = NULL;
     sill_table_info info = SILL_TABLE_INFO_INIT;
-    for (size_t i = 0; sill_table_at(scanning->visit.store, i, &table, NULL) == SILL_OK &&
+    for (size_t i = 0; sill_store_table_at(scanning->visit.store, i, &table, NULL) == SILL_OK &&
                        sill_table_get_info(table, &info, NULL) == SILL_OK;
          i++) {
         suggestion_offer(&suggestion, slice_of(info.name));

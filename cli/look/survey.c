@@ -27,7 +27,7 @@ static sill_status list_checkpoints(struct survey *survey, sill_error *error)
 {
     for (size_t i = 0;; i++) {
         sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
-        const sill_status status = sill_checkpoint_at(survey->visit.store, i, &info, error);
+        const sill_status status = sill_store_checkpoint_at(survey->visit.store, i, &info, error);
         if (status != SILL_OK) {
             return status == SILL_NOT_FOUND ? SILL_OK : status;
         }
@@ -76,8 +76,8 @@ static sill_status list_tables(struct survey *survey, sill_error *error)
 {
     sill_table *handle = NULL;
     sill_status status = SILL_OK;
-    for (size_t i = 0; (status = sill_table_at(survey->visit.store, i, &handle, error)) == SILL_OK;
-         i++) {
+    for (size_t i = 0;
+         (status = sill_store_table_at(survey->visit.store, i, &handle, error)) == SILL_OK; i++) {
         survey->tables = reallocate(survey->tables, ++survey->table_count, sizeof *survey->tables);
         struct table_survey *table = &survey->tables[i];
         *table = (struct table_survey){.table = handle, .info = SILL_TABLE_INFO_INIT};

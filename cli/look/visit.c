@@ -64,7 +64,7 @@ static sill_status read_checkpoint(struct visit *visit, int64_t id, sill_error *
     sill_buffer metadata = {0};
     visit->checkpoint = (sill_checkpoint_info)SILL_CHECKPOINT_INFO_INIT;
     const sill_status status =
-        sill_checkpoint_find(visit->store, id, 0, &visit->checkpoint, &metadata, error);
+        sill_store_find_checkpoint(visit->store, id, 0, &visit->checkpoint, &metadata, error);
     visit->has_checkpoint = status == SILL_OK;
     visit->metadata_size = metadata.size;
     text_add(&visit->metadata,
@@ -103,7 +103,7 @@ struct lens visit_lens(const struct visit *visit, sill_table *table, int64_t uni
 enum outcome visit_outcome_of(const char *directory, sill_status status, const sill_error *error)
 {
     const enum outcome outcome = outcome_of(status, error);
-    if (status == SILL_NOT_FOUND) {
+    if (status == SILL_MISSING) {
         folder_report_advice(directory);
     }
     return outcome;

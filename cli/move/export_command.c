@@ -44,17 +44,17 @@ static sill_status keep_newest(sill_store *store, uint64_t keep, sill_error *err
 {
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     size_t count = 0;
-    while (sill_checkpoint_at(store, count, &info, error) == SILL_OK) {
+    while (sill_store_checkpoint_at(store, count, &info, error) == SILL_OK) {
         count++;
     }
     /* By age, not by id as a commit would: a job that was rewound uses lower ids again. */
     sill_status status = SILL_OK;
     for (size_t oldest = 0; count > keep && status == SILL_OK;) {
-        status = sill_checkpoint_at(store, oldest, &info, error);
+        status = sill_store_checkpoint_at(store, oldest, &info, error);
         if (status == SILL_OK && info.is_current) {
             oldest++;
         } else if (status == SILL_OK) {
-            status = sill_checkpoint_drop(store, info.id, info.token, error);
+            status = sill_store_drop_checkpoint(store, info.id, info.token, error);
             count--;
         }
     }

@@ -159,7 +159,7 @@ static enum outcome rewind_in_place(sill_pool *pool, const char *directory, int6
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     sill_status status = visit_open_store(pool, directory, id, SILL_STORE_VERIFY, &store, &error);
     if (status == SILL_OK) {
-        status = sill_checkpoint_find(store, id, 0, &info, NULL, &error);
+        status = sill_store_find_checkpoint(store, id, 0, &info, NULL, &error);
     }
     sill_store_close(store);
     stats->checkpoint_id = info.id;

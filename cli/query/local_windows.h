@@ -8,7 +8,7 @@
 #define CLI_LOCAL_WINDOWS_H
 
 #include "common/units.h"
-#include "sill/window.h"
+#include "sill/windows.h"
 #include "zone.h"
 
 /* Windows of `size_us` that start at the readings offset + n * slide. */

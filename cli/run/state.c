@@ -47,10 +47,10 @@ static enum outcome find_checkpoint(struct state *state, const struct settings *
     sill_error error = {0};
     const int64_t id = settings->rewinds ? settings->rewind_id : SILL_CHECKPOINT_CURRENT;
     const sill_status status =
-        sill_checkpoint_find(state->store, id, 0, &info, &state->metadata, &error);
+        sill_store_find_checkpoint(state->store, id, 0, &info, &state->metadata, &error);
     state->has_checkpoint = status == SILL_OK;
     state->checkpoint_id = state->has_checkpoint ? info.id : 0;
-    return status == SILL_NOT_FOUND && !settings->rewinds ? SUCCESS : outcome_of(status, &error);
+    return status == SILL_NOT_FOUND ? SUCCESS : outcome_of(status, &error);
 }
 
 enum outcome state_open(struct state *state, const struct settings *settings)
@@ -129,7 +129,7 @@ enum outcome state_clear(struct state *state)
     sill_error error = {0};
     for (size_t i = 0;; i++) {
         sill_table *table = NULL;
-        const sill_status status = sill_table_at(state->store, i, &table, &error);
+        const sill_status status = sill_store_table_at(state->store, i, &table, &error);
         if (status == SILL_NOT_FOUND) {
             return SUCCESS;
         }

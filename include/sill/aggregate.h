@@ -38,10 +38,7 @@ typedef struct sill_aggregate {
     /* The result. NULL means that it is the accumulator itself. */
     size_t (*extract)(void *context, sill_bytes accumulator, void *result, size_t capacity);
 } sill_aggregate;
-#define SILL_AGGREGATE_INIT                                           \
-    {                                                                 \
-        sizeof(sill_aggregate), 0, NULL, NULL, NULL, NULL, NULL, NULL \
-    }
+#define SILL_AGGREGATE_INIT SILL_INIT(sill_aggregate)
 
 #define SILL_MEASURES_MAX 256U
 #define SILL_TOP_MAX 100U

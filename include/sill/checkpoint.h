@@ -29,10 +29,7 @@ typedef struct sill_checkpoint_info {
     uint64_t disk_bytes;      /* Of all the spilled files that it needs. */
     uint64_t exclusive_bytes; /* Of those that no other kept checkpoint needs. */
 } sill_checkpoint_info;
-#define SILL_CHECKPOINT_INFO_INIT                      \
-    {                                                  \
-        sizeof(sill_checkpoint_info), 0, 0, 0, 0, 0, 0 \
-    }
+#define SILL_CHECKPOINT_INFO_INIT SILL_INIT(sill_checkpoint_info)
 
 /* `id` must be at least 0, and above the current checkpoint's and every begun one's. `metadata`,
  * such as input offsets, is stored atomically with the state. */
@@ -59,8 +56,8 @@ SILL_API sill_status sill_store_commit(sill_store *store, int64_t id, sill_error
  * Refuses the current one, unless it is the only one: then the state stays as it is, but the store
  * would open empty. That frees the files of an imported checkpoint for a host that uses only
  * sill_checkpoint_export(). */
-SILL_API sill_status sill_checkpoint_drop(sill_store *store, int64_t id, uint64_t token,
-                                          sill_error *error);
+SILL_API sill_status sill_store_drop_checkpoint(sill_store *store, int64_t id, uint64_t token,
+                                                sill_error *error);
 
 /* Returns to exactly the state of a kept checkpoint, and makes it the current one, durably (in a
  * read-only store: for this handle alone). Later checkpoints stay until the next one finishes, so
@@ -71,18 +68,18 @@ SILL_API sill_status sill_store_restore(sill_store *store, int64_t id, uint64_t 
                                         sill_error *error);
 
 /* The kept checkpoints in the order in which they began, from index 0 until SILL_NOT_FOUND. */
-SILL_API sill_status sill_checkpoint_at(sill_store *store, size_t index, sill_checkpoint_info *info,
-                                        sill_error *error);
+SILL_API sill_status sill_store_checkpoint_at(sill_store *store, size_t index,
+                                              sill_checkpoint_info *info, sill_error *error);
 /* Describes a kept checkpoint, chosen as for a restore, or returns SILL_NOT_FOUND. `info` and
  * `metadata` may each be NULL. */
-SILL_API sill_status sill_checkpoint_find(sill_store *store, int64_t id, uint64_t token,
-                                          sill_checkpoint_info *info, sill_buffer *metadata,
-                                          sill_error *error);
+SILL_API sill_status sill_store_find_checkpoint(sill_store *store, int64_t id, uint64_t token,
+                                                sill_checkpoint_info *info, sill_buffer *metadata,
+                                                sill_error *error);
 /* The metadata of each source of an imported checkpoint, by group, from index 0 until
- * SILL_NOT_FOUND. sill_checkpoint_find() gives the first. */
-SILL_API sill_status sill_checkpoint_share_at(sill_store *store, int64_t id, uint64_t token,
-                                              size_t index, sill_share *share,
-                                              sill_buffer *metadata, sill_error *error);
+ * SILL_NOT_FOUND. sill_store_find_checkpoint() gives the first. */
+SILL_API sill_status sill_store_share_at(sill_store *store, int64_t id, uint64_t token,
+                                         size_t index, sill_share *share, sill_buffer *metadata,
+                                         sill_error *error);
 
 #ifdef __cplusplus
 }

@@ -21,6 +21,16 @@ extern "C" {
 #define SILL_API __attribute__((visibility("default")))
 
 #define SILL_VERSION "0.1.0"
+#define SILL_VERSION_NUMBER 100 /* major * 10000 + minor * 100 + patch */
+
+/* All zeros but for the `struct_size`. Each struct's own _INIT macro is the way to use it. */
+/* clang-format off */
+#ifdef __cplusplus
+#define SILL_INIT(type) ([] { type s = {}; s.struct_size = sizeof(type); return s; }())
+#else
+#define SILL_INIT(type) {.struct_size = sizeof(type)}
+#endif
+/* clang-format on */
 
 /* Limits. Going past one gives SILL_LIMIT and a message that names it. A list has no limit. */
 #define SILL_KEY_SIZE_MAX ((size_t)1 << 20)       /* A key, and also a field. */
@@ -36,7 +46,7 @@ extern "C" {
 /* Positive values are answers, negative ones are failures. The numbers never change. */
 typedef enum sill_status {
     SILL_OK = 0,
-    SILL_NOT_FOUND = 1, /* No such entry, table, checkpoint or store. */
+    SILL_NOT_FOUND = 1, /* What was looked for is not there, or a listing has ended. */
     SILL_EXISTS = 2,    /* A put-if-absent met an entry and left it alone. */
     SILL_EXPIRED = 3,   /* A write below the table's purge horizon was dropped. */
 
@@ -49,7 +59,8 @@ typedef enum sill_status {
     SILL_FOREIGN = -7,   /* A file has a format that this build cannot read. It is left alone. */
     SILL_LOCKED = -8,    /* Another writer has the directory. */
     SILL_READ_ONLY = -9, /* A write to a view or to a store opened read-only. */
-    SILL_GONE = -10,     /* The table was dropped, or the checkpoint was taken away. */
+    SILL_GONE = -10,     /* A drop, a restore or a commit has taken away what the handle is for. */
+    SILL_MISSING = -11,  /* There is no such store, checkpoint or table to open or to use. */
 } sill_status;
 
 typedef struct sill_error {

@@ -27,10 +27,7 @@ typedef struct sill_dump_stats {
     uint64_t entries; /* A list counts as one. */
     uint64_t bytes;   /* Of the stream. */
 } sill_dump_stats;
-#define SILL_DUMP_STATS_INIT                \
-    {                                       \
-        sizeof(sill_dump_stats), 0, 0, 0, 0 \
-    }
+#define SILL_DUMP_STATS_INIT SILL_INIT(sill_dump_stats)
 
 /* Writes a kept checkpoint of the store in `directory`, chosen as in sill_store_restore(). One
  * checkpoint always gives the same bytes, and so does a store that was loaded from them.

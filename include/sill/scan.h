@@ -1,8 +1,8 @@
 /* Reading entries in order, deleting ranges, and frozen views.
  *
- * A scan holds nothing in the store. Each call fills a page and leaves a token that says where to
- * go on, so a scan may be abandoned, and it sees the writes made ahead of it between calls. For a
- * state that stands still, scan a view. */
+ * A scan holds nothing in the store. Each call fills a page and leaves a bookmark that says where
+ * to go on, so a scan may be abandoned, and it sees the writes made ahead of it between calls. For
+ * a state that stands still, scan a view. */
 #ifndef SILL_SCAN_H
 #define SILL_SCAN_H
 
@@ -36,14 +36,10 @@ typedef struct sill_range {
     sill_span key;
     sill_span field;
 } sill_range;
-#define SILL_SPAN_ALL                           \
-    {                                           \
-        {NULL, 0}, {NULL, 0}, SILL_SPAN_OPEN, 0 \
-    }
-#define SILL_RANGE_ALL                                                    \
-    {                                                                     \
-        0, UINT32_MAX, INT64_MIN, INT64_MAX, SILL_SPAN_ALL, SILL_SPAN_ALL \
-    }
+/* clang-format off */
+#define SILL_SPAN_ALL {{NULL, 0}, {NULL, 0}, SILL_SPAN_OPEN, 0}
+#define SILL_RANGE_ALL {0, UINT32_MAX, INT64_MIN, INT64_MAX, SILL_SPAN_ALL, SILL_SPAN_ALL}
+/* clang-format on */
 
 /* Entries in the reverse order. The items of one list still come first to last. */
 #define SILL_SCAN_BACKWARD 0x1U
@@ -59,10 +55,9 @@ typedef struct sill_scan {
     uint32_t bytes_max; /* A page ends once its keys and values reach this. Default 64 KiB. */
     sill_range range;
 } sill_scan;
-#define SILL_SCAN_INIT                             \
-    {                                              \
-        sizeof(sill_scan), 0, 0, 0, SILL_RANGE_ALL \
-    }
+/* clang-format off */
+#define SILL_SCAN_INIT {sizeof(sill_scan), 0, 0, 0, SILL_RANGE_ALL}
+/* clang-format on */
 
 /* An entry, or one item of a list. Its bytes are not aligned. */
 typedef struct sill_row {
@@ -84,12 +79,12 @@ typedef struct sill_page {
 
 SILL_API void sill_page_free(sill_page *page);
 
-/* Fills `page` with the rows after `token`, and moves `token` past the last of them. An empty token
- * (size 0) starts the scan; NULL reads just its first page. A token is plain bytes that name a
- * place in the order: it stays good for the same scan across writes, restores and processes.
- * On failure the page is empty and the token unchanged. */
-SILL_API sill_status sill_table_scan(sill_table *table, const sill_scan *scan, sill_buffer *token,
-                                     sill_page *page, sill_error *error);
+/* Fills `page` with the rows after `bookmark`, and moves `bookmark` past the last of them. An empty
+ * bookmark (size 0) starts the scan; NULL reads just its first page. A bookmark is plain bytes that
+ * name a place in the order: it stays good for the same scan across writes, restores and processes.
+ * On failure the page is empty and the bookmark unchanged. */
+SILL_API sill_status sill_table_scan(sill_table *table, const sill_scan *scan,
+                                     sill_buffer *bookmark, sill_page *page, sill_error *error);
 
 #define SILL_PEEK_SIZE_MAX ((size_t)64 << 10)
 
@@ -105,15 +100,11 @@ SILL_API sill_status sill_table_peek(sill_table *table, const sill_range *range,
                                      sill_peeker peeker, void *context, sill_error *error);
 
 /* The first `rows_max` (at least 1) entries with times through `time_last`, by (time, group, key,
- * field) over all groups: the timers that are due. For time-major tables that hold no lists.
- * Delete the rows that are dealt with, and ask again. */
-SILL_API sill_status sill_table_earliest(sill_table *table, int64_t time_last, uint32_t rows_max,
-                                         sill_page *page, sill_error *error);
-/* The same over some of the groups that the store owns (all zeros is all), for a host whose groups
- * have come from a rescale with different watermarks. */
-SILL_API sill_status sill_table_earliest_in(sill_table *table, sill_groups groups,
-                                            int64_t time_last, uint32_t rows_max, sill_page *page,
-                                            sill_error *error);
+ * field): the timers that are due. For time-major tables that hold no lists. Delete the rows that
+ * are dealt with, and ask again. `groups` is SILL_GROUPS_ALL, unless a rescale has brought together
+ * groups with different watermarks. */
+SILL_API sill_status sill_table_earliest(sill_table *table, sill_groups groups, int64_t time_last,
+                                         uint32_t rows_max, sill_page *page, sill_error *error);
 
 /* Deletes the entries in `range`. A bucket that it covers goes at a stroke, other entries one by
  * one: after a failure some may be left, and it can be called again. */
@@ -123,11 +114,11 @@ SILL_API sill_status sill_table_delete_range(sill_table *table, const sill_range
 /* A piece of one list: up to `rows_max` items (0 for the default) from index `first_item`, and
  * fewer if they are large. Finding the start does not read the items before it. An absent list is
  * an empty one. */
-SILL_API sill_status sill_list_read(sill_table *table, const sill_address *address,
-                                    uint64_t first_item, uint32_t rows_max, sill_page *page,
-                                    sill_error *error);
-SILL_API sill_status sill_list_size(sill_table *table, const sill_address *address, uint64_t *size,
-                                    sill_error *error);
+SILL_API sill_status sill_table_read_list(sill_table *table, const sill_address *address,
+                                          uint64_t first_item, uint32_t rows_max, sill_page *page,
+                                          sill_error *error);
+SILL_API sill_status sill_table_count_items(sill_table *table, const sill_address *address,
+                                            uint64_t *size, sill_error *error);
 
 typedef struct sill_list_request {
     sill_address address;
@@ -139,8 +130,9 @@ typedef struct sill_list_request {
 /* The items of many lists, one list after another. This is the fast way to read short lists, since
  * it overlaps their cache misses. While the page says `more`, call it again with the same requests.
  * Each call looks at them all, so give it hundreds, not millions. A failure moves none of them. */
-SILL_API sill_status sill_lists_read(sill_table *table, sill_list_request *requests, size_t count,
-                                     uint32_t rows_max, sill_page *page, sill_error *error);
+SILL_API sill_status sill_table_read_lists(sill_table *table, sill_list_request *requests,
+                                           size_t count, uint32_t rows_max, sill_page *page,
+                                           sill_error *error);
 
 /* The whole store as it was at one moment, whatever is written, purged or restored later. It copies
  * no entries and spills like live state, but it keeps files on disk until it is closed. */
@@ -148,8 +140,8 @@ typedef struct sill_view sill_view;
 
 SILL_API sill_status sill_view_open(sill_store *store, sill_view **view, sill_error *error);
 /* A read-only table for the calls above, or SILL_NOT_FOUND. It uses the live table's combiner. */
-SILL_API sill_status sill_view_table(sill_view *view, const char *name, sill_table **table,
-                                     sill_error *error);
+SILL_API sill_status sill_view_open_table(sill_view *view, const char *name, sill_table **table,
+                                          sill_error *error);
 /* NULL is allowed. */
 SILL_API void sill_view_close(sill_view *view);
 

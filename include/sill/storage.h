@@ -15,8 +15,8 @@
 #ifndef SILL_STORAGE_H
 #define SILL_STORAGE_H
 
-#include "sill/collections.h"
-#include "sill/window.h"
+#include "sill/collection.h"
+#include "sill/windows.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,10 +33,7 @@ typedef struct sill_storage_options {
     uint32_t flags;
     int64_t bucket_span; /* Of the windows' ends, as in sill_table_options. */
 } sill_storage_options;
-#define SILL_STORAGE_OPTIONS_INIT          \
-    {                                      \
-        sizeof(sill_storage_options), 0, 0 \
-    }
+#define SILL_STORAGE_OPTIONS_INIT SILL_INIT(sill_storage_options)
 
 /* Opens the storage called `name`, which owns the tables whose names start with `name` and a slash.
  * One that exists with other options gives SILL_INVALID. `options` may be NULL. Keep at most one
@@ -88,11 +85,12 @@ SILL_API void sill_stored_page_free(sill_stored_page *page);
 
 /* Fills `page` with the next values of `window`, by group and key: at most `rows_max` (0 for
  * 4,096), and only those of `keys` unless that is NULL. With NULL for both it reads every window,
- * and each group's values come in the order of the windows. The token works as in
+ * and each group's values come in the order of the windows. The bookmark works as in
  * sill_table_scan(). */
 SILL_API sill_status sill_storage_read(sill_storage *storage, const sill_window *window,
-                                       const sill_span *keys, uint32_t rows_max, sill_buffer *token,
-                                       sill_stored_page *page, sill_error *error);
+                                       const sill_span *keys, uint32_t rows_max,
+                                       sill_buffer *bookmark, sill_stored_page *page,
+                                       sill_error *error);
 
 /* SILL_OK or SILL_NOT_FOUND. */
 SILL_API sill_status sill_storage_contains_window(sill_storage *storage, sill_window window,

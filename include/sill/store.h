@@ -40,10 +40,7 @@ typedef struct sill_pool_options {
      * no cap. */
     uint64_t disk_bytes_max;
 } sill_pool_options;
-#define SILL_POOL_OPTIONS_INIT                      \
-    {                                               \
-        sizeof(sill_pool_options), 0, 0, 0, 0, 0, 0 \
-    }
+#define SILL_POOL_OPTIONS_INIT SILL_INIT(sill_pool_options)
 
 /* `options` may be NULL. */
 SILL_API sill_status sill_pool_open(const sill_pool_options *options, sill_pool **pool,
@@ -60,10 +57,7 @@ typedef struct sill_pool_stats {
     uint64_t stalls;     /* Times that a call had to spill, or wait for a spill, before going on. */
     uint64_t disk_bytes; /* The files that `disk_bytes_max` counts. */
 } sill_pool_stats;
-#define SILL_POOL_STATS_INIT                      \
-    {                                             \
-        sizeof(sill_pool_stats), 0, 0, 0, 0, 0, 0 \
-    }
+#define SILL_POOL_STATS_INIT SILL_INIT(sill_pool_stats)
 
 SILL_API sill_status sill_pool_get_stats(sill_pool *pool, sill_pool_stats *stats,
                                          sill_error *error);
@@ -74,6 +68,12 @@ typedef struct sill_groups {
     uint32_t first;
     uint32_t end;
 } sill_groups;
+/* As an argument: all that the store owns. */
+#ifdef __cplusplus
+#define SILL_GROUPS_ALL (sill_groups())
+#else
+#define SILL_GROUPS_ALL ((sill_groups){0, 0})
+#endif
 
 /* A store that sill_import() made of several has their metadata and purge horizons side by side,
  * until the host sets or passes them. A share is a stretch of groups in which these are the same.
@@ -84,10 +84,7 @@ typedef struct sill_share {
     sill_groups groups;
     int64_t horizon; /* In a table's share. */
 } sill_share;
-#define SILL_SHARE_INIT                  \
-    {                                    \
-        sizeof(sill_share), 0, {0, 0}, 0 \
-    }
+#define SILL_SHARE_INIT SILL_INIT(sill_share)
 
 /* Take no lock and change no file, so that a writer may run beside this opener. If the writer
  * drops the checkpoint that is being read, calls may return SILL_GONE. */
@@ -116,13 +113,7 @@ typedef struct sill_store_options {
      * what the store has, or all for a new one. */
     sill_groups groups;
 } sill_store_options;
-#define SILL_STORE_OPTIONS_INIT                 \
-    {                                           \
-        sizeof(sill_store_options), 0, 0, 0, 0, \
-        {                                       \
-            0, 0                                \
-        }                                       \
-    }
+#define SILL_STORE_OPTIONS_INIT SILL_INIT(sill_store_options)
 
 /* Opens the store in `directory` at its current checkpoint, or makes an empty one (and the
  * directory, but not its parents). Files that Sill did not name are ignored. `options` may be NULL.
@@ -166,10 +157,7 @@ typedef struct sill_store_stats {
     uint64_t checkpoint_bytes; /* Of the latest: its manifest and all the files that it needs. */
     uint64_t checkpoint_new_bytes; /* Of those, what no checkpoint before it had needed. */
 } sill_store_stats;
-#define SILL_STORE_STATS_INIT                                                               \
-    {                                                                                       \
-        sizeof(sill_store_stats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0, 0}, 0, 0, 0, 0, 0, 0 \
-    }
+#define SILL_STORE_STATS_INIT SILL_INIT(sill_store_stats)
 
 SILL_API sill_status sill_store_get_stats(sill_store *store, sill_store_stats *stats,
                                           sill_error *error);

@@ -48,10 +48,7 @@ typedef struct sill_combiner {
     void *context;       /* Borrowed until sill_table_unbind() or the store's close. */
     uint64_t value_size; /* If not 0, the table refuses values of any other size. */
 } sill_combiner;
-#define SILL_COMBINER_INIT                            \
-    {                                                 \
-        sizeof(sill_combiner), 0, NULL, NULL, NULL, 0 \
-    }
+#define SILL_COMBINER_INIT SILL_INIT(sill_combiner)
 
 typedef enum sill_rule {
     SILL_RULE_REPLACE = 0, /* An entry is one value. */
@@ -74,10 +71,7 @@ typedef struct sill_table_options {
     uint32_t reserved;
     const sill_combiner *combiner; /* For SILL_RULE_COMBINE. Copied. */
 } sill_table_options;
-#define SILL_TABLE_OPTIONS_INIT                      \
-    {                                                \
-        sizeof(sill_table_options), 0, 0, 0, 0, NULL \
-    }
+#define SILL_TABLE_OPTIONS_INIT SILL_INIT(sill_table_options)
 
 /* Opens the table, and makes it if there is none. One that exists with other options gives
  * SILL_INVALID. With NULL `options` it opens the table as it is, or returns SILL_NOT_FOUND. A name
@@ -89,8 +83,8 @@ SILL_API sill_status sill_table_open(sill_store *store, const char *name,
                                      const sill_table_options *options, sill_table **table,
                                      sill_error *error);
 /* The store's tables in the order of their names, from index 0 until SILL_NOT_FOUND. */
-SILL_API sill_status sill_table_at(sill_store *store, size_t index, sill_table **table,
-                                   sill_error *error);
+SILL_API sill_status sill_store_table_at(sill_store *store, size_t index, sill_table **table,
+                                         sill_error *error);
 /* Deletes the table with its entries. Views and checkpoints keep theirs. */
 SILL_API sill_status sill_table_drop(sill_table *table, sill_error *error);
 /* Makes the table raw, and returns once nothing uses its combiner's context any more. */
@@ -107,10 +101,7 @@ typedef struct sill_table_info {
     int64_t horizon;           /* Times below it are purged in every group. INT64_MIN at first. */
     uint64_t bucket_count;
 } sill_table_info;
-#define SILL_TABLE_INFO_INIT                                  \
-    {                                                         \
-        sizeof(sill_table_info), 0, 0, 0, 0, NULL, NULL, 0, 0 \
-    }
+#define SILL_TABLE_INFO_INIT SILL_INIT(sill_table_info)
 
 SILL_API sill_status sill_table_get_info(sill_table *table, sill_table_info *info,
                                          sill_error *error);
@@ -134,10 +125,7 @@ typedef struct sill_bucket_info {
     uint64_t memory_bytes;
     uint64_t disk_bytes;
 } sill_bucket_info;
-#define SILL_BUCKET_INFO_INIT                      \
-    {                                              \
-        sizeof(sill_bucket_info), 0, 0, 0, 0, 0, 0 \
-    }
+#define SILL_BUCKET_INFO_INIT SILL_INIT(sill_bucket_info)
 
 /* The first bucket with time_last >= `time`, or SILL_NOT_FOUND. Reads no file. A bucket whose
  * entries were all deleted may show for a while, so results must not depend on seeing one. */
@@ -155,7 +143,7 @@ SILL_API sill_status sill_table_hint_time(sill_table *table, int64_t time, sill_
 SILL_API sill_status sill_table_count(sill_table *table, uint64_t *count, sill_error *error);
 
 typedef enum sill_op_kind {
-    SILL_OP_GET = 0,           /* Not for lists: see sill_list_read(). */
+    SILL_OP_GET = 0,           /* Not for lists: see sill_table_read_list(). */
     SILL_OP_PUT = 1,           /* A list becomes this one item. */
     SILL_OP_PUT_IF_ABSENT = 2, /* Reads first. */
     SILL_OP_DELETE = 3,        /* SILL_OK whether or not there was an entry. */

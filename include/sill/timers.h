@@ -34,10 +34,7 @@ typedef struct sill_timers_options {
     uint32_t flags;
     int64_t lateness; /* How long a window outlives its end. The sum is cut to INT64_MAX. */
 } sill_timers_options;
-#define SILL_TIMERS_OPTIONS_INIT          \
-    {                                     \
-        sizeof(sill_timers_options), 0, 0 \
-    }
+#define SILL_TIMERS_OPTIONS_INIT SILL_INIT(sill_timers_options)
 
 /* Opens the timers called `name`, and makes them if there are none. They own the tables whose names
  * start with `name` and a slash. Ones that exist with other options give SILL_INVALID. `options`

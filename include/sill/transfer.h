@@ -23,13 +23,7 @@ typedef struct sill_file_info {
     uint64_t hash; /* XXH3-64 of all its bytes. */
     char name[64]; /* In the store's directory. Terminated. */
 } sill_file_info;
-#define SILL_FILE_INFO_INIT              \
-    {                                    \
-        sizeof(sill_file_info), 0, 0, 0, \
-        {                                \
-            0                            \
-        }                                \
-    }
+#define SILL_FILE_INFO_INIT SILL_INIT(sill_file_info)
 
 /* Chooses the checkpoint as sill_store_restore() does. */
 SILL_API sill_status sill_export_open(sill_store *store, int64_t id, uint64_t token,
@@ -56,10 +50,7 @@ typedef struct sill_transfer_stats {
     uint64_t copied_files; /* Those that were neither there already nor linked. */
     uint64_t copied_bytes;
 } sill_transfer_stats;
-#define SILL_TRANSFER_STATS_INIT                      \
-    {                                                 \
-        sizeof(sill_transfer_stats), 0, 0, 0, 0, 0, 0 \
-    }
+#define SILL_TRANSFER_STATS_INIT SILL_INIT(sill_transfer_stats)
 
 /* Copies a kept checkpoint, durably, into the store in `directory`, which is made if there is none
  * and must not be open for writing. There it becomes the current one, beside those that were kept
@@ -82,13 +73,9 @@ typedef struct sill_source {
     uint64_t token;
     sill_groups groups; /* Take only these from it. Default: all that it owns. */
 } sill_source;
-#define SILL_SOURCE_INIT                                                     \
-    {                                                                        \
-        sizeof(sill_source), 0, NULL, {NULL, 0}, SILL_CHECKPOINT_CURRENT, 0, \
-        {                                                                    \
-            0, 0                                                             \
-        }                                                                    \
-    }
+/* clang-format off */
+#define SILL_SOURCE_INIT {sizeof(sill_source), 0, NULL, {NULL, 0}, SILL_CHECKPOINT_CURRENT, 0, {0, 0}}
+/* clang-format on */
 
 /* Copy the files, and check their hashes, even where a hard link would do. */
 #define SILL_IMPORT_COPY 0x1U
@@ -103,13 +90,7 @@ typedef struct sill_import_options {
     sill_groups
         groups; /* What the new store owns. Default: from the sources' first to their last. */
 } sill_import_options;
-#define SILL_IMPORT_OPTIONS_INIT        \
-    {                                   \
-        sizeof(sill_import_options), 0, \
-        {                               \
-            0, 0                        \
-        }                               \
-    }
+#define SILL_IMPORT_OPTIONS_INIT SILL_INIT(sill_import_options)
 
 /* Makes a new store in `directory`, durably, from the checkpoints of one or more others. To rescale
  * from N stores to M, call it M times, each with the sources and one range of groups.

@@ -34,10 +34,7 @@ typedef struct sill_verdict_stats {
     uint64_t files;       /* The spilled files that were examined. */
     uint64_t bytes;
 } sill_verdict_stats;
-#define SILL_VERDICT_STATS_INIT             \
-    {                                       \
-        sizeof(sill_verdict_stats), 0, 0, 0 \
-    }
+#define SILL_VERDICT_STATS_INIT SILL_INIT(sill_verdict_stats)
 
 SILL_API sill_status sill_verdict_get_stats(const sill_verdict *verdict, sill_verdict_stats *stats,
                                             sill_error *error);
@@ -51,13 +48,7 @@ typedef struct sill_checkpoint_health {
     uint64_t token;
     char manifest[64]; /* The name of that file. Terminated. */
 } sill_checkpoint_health;
-#define SILL_CHECKPOINT_HEALTH_INIT                    \
-    {                                                  \
-        sizeof(sill_checkpoint_health), 0, 0, 0, 0, 0, \
-        {                                              \
-            0                                          \
-        }                                              \
-    }
+#define SILL_CHECKPOINT_HEALTH_INIT SILL_INIT(sill_checkpoint_health)
 
 /* The checkpoints from the oldest to the newest, from index 0 until SILL_NOT_FOUND. */
 SILL_API sill_status sill_verdict_checkpoint_at(const sill_verdict *verdict, size_t index,
@@ -69,16 +60,7 @@ typedef struct sill_damage {
     char file[64];    /* In the store's directory. Terminated. */
     sill_error cause; /* SILL_CORRUPT, or SILL_IO for a file that the disk cannot read. */
 } sill_damage;
-#define SILL_DAMAGE_INIT             \
-    {                                \
-        sizeof(sill_damage), 0, {0}, \
-        {                            \
-            0, 0,                    \
-            {                        \
-                0                    \
-            }                        \
-        }                            \
-    }
+#define SILL_DAMAGE_INIT SILL_INIT(sill_damage)
 
 /* The damaged files, each once, from index 0 until SILL_NOT_FOUND. */
 SILL_API sill_status sill_verdict_damage_at(const sill_verdict *verdict, size_t index,

@@ -323,11 +323,13 @@ int64_t current_checkpoint(const char *folder)
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     sill_status status = sill_store_open(pool, folder, &options, &store, &test_error);
     if (status == SILL_OK) {
-        status = sill_checkpoint_find(store, SILL_CHECKPOINT_CURRENT, 0, &info, NULL, &test_error);
+        status =
+            sill_store_find_checkpoint(store, SILL_CHECKPOINT_CURRENT, 0, &info, NULL, &test_error);
         sill_store_close(store);
     }
     sill_pool_close(pool);
-    REQUIRE(status >= SILL_OK || status == SILL_GONE, "%s", test_error.message);
+    REQUIRE(status >= SILL_OK || status == SILL_GONE || status == SILL_MISSING, "%s",
+            test_error.message);
     return status == SILL_OK ? info.id : 0;
 }
 

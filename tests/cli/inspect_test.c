@@ -50,7 +50,7 @@ START_TEST(json_gives_the_librarys_own_figures)
     char expected[256];
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     for (size_t i = 0; i < 2; i++) {
-        OK(sill_checkpoint_at(writer.store, i, &info, &test_error));
+        OK(sill_store_checkpoint_at(writer.store, i, &info, &test_error));
         ck_assert_uint_gt(info.exclusive_bytes, 0);
         (void)snprintf(expected, sizeof expected,
                        "{\"id\": %" PRId64 ", \"token\": \"%016" PRIx64 "\", \"files\": %" PRIu64

@@ -44,7 +44,7 @@ START_TEST(wrong_options_are_refused)
         ck_assert_ptr_null(collection);
     }
     sill_table *table = NULL;
-    EXPECT(SILL_NOT_FOUND, sill_table_at(fixture.store, 0, &table, &test_error));
+    EXPECT(SILL_NOT_FOUND, sill_store_table_at(fixture.store, 0, &table, &test_error));
 }
 END_TEST
 
@@ -85,7 +85,7 @@ START_TEST(parts_that_the_kind_lacks_are_refused)
     EXPECT(SILL_INVALID, sill_collection_contains(collection, NULL, &selection, &test_error));
     EXPECT(SILL_INVALID,
            sill_collection_contains(collection, &(sill_scope){.group = 1}, NULL, &test_error));
-    EXPECT(SILL_INVALID, sill_collection_set_clock(collection, 0, NULL, &test_error));
+    EXPECT(SILL_INVALID, sill_collection_advance_clock(collection, 0, NULL, &test_error));
     EXPECT(SILL_INVALID, sill_collection_add(NULL, NULL, NULL, 0, &test_error));
     EXPECT(SILL_INVALID, sill_collection_add(collection, NULL, NULL, 1, &test_error));
     OK(sill_collection_add(collection, NULL, NULL, 0, &test_error));
@@ -108,8 +108,8 @@ START_TEST(a_time_to_live_needs_a_clock_and_no_window)
     collection =
         open_collection(fixture.store, "state", (sill_collection_options){.time_to_live = 5});
     EXPECT(SILL_INVALID, add((sill_item){0}));
-    expect_message("sill_collection_set_clock");
-    OK(sill_collection_set_clock(collection, 0, NULL, &test_error));
+    expect_message("sill_collection_advance_clock");
+    OK(sill_collection_advance_clock(collection, 0, NULL, &test_error));
     OK(add((sill_item){0}));
     EXPECT(SILL_INVALID,
            sill_collection_get(collection, &(sill_scope){.window = 1}, NULL, NULL, &test_error));
@@ -131,35 +131,35 @@ START_TEST(keys_of_the_largest_size_work)
 
     sill_selection selection = SILL_SELECTION_ALL;
     selection.key = (sill_span){largest, largest, SILL_SPAN_THROUGH, 0};
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_item_page page = {0};
-    OK(sill_collection_read(collection, NULL, &selection, 0, &token, &page, &test_error));
+    OK(sill_collection_read(collection, NULL, &selection, 0, &bookmark, &page, &test_error));
     ck_assert(page.count == 1 && bytes_equal(page.items[0].key, largest) &&
               bytes_equal(page.items[0].subkey, largest));
-    OK(sill_collection_read(collection, NULL, &selection, 0, &token, &page, &test_error));
+    OK(sill_collection_read(collection, NULL, &selection, 0, &bookmark, &page, &test_error));
     ck_assert_uint_eq(page.count, 0);
     sill_item_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 END_TEST
 
-/* Emptying the map gives a session's items a new home, which a token must not depend on. */
+/* Emptying the map gives a session's items a new home, which a bookmark must not depend on. */
 START_TEST(a_map_may_change_between_pages)
 {
     const uint32_t kind = SILL_COLLECTION_MAP;
     collection =
         open_collection(fixture.store, "state",
                         (sill_collection_options){.kind = kind, .flags = SILL_COLLECTION_SESSIONS});
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_item_page page = {0};
     for (uint64_t next = 0; next < 10; next++) {
         add_numbered(collection, kind, NULL, 0, 10);
-        OK(sill_collection_read(collection, NULL, NULL, 1, &token, &page, &test_error));
+        OK(sill_collection_read(collection, NULL, NULL, 1, &bookmark, &page, &test_error));
         ck_assert(page.count == 1 && number_of_key(page.items[0].key) == next);
         OK(sill_collection_clear(collection, NULL, NULL, &test_error));
     }
     sill_item_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 END_TEST
 

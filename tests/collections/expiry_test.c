@@ -18,7 +18,7 @@ static sill_collection *open_expiring(sill_store *store, uint32_t kind, int64_t 
 static bool set_clock(sill_collection *collection, int64_t now)
 {
     bool more = false;
-    OK(sill_collection_set_clock(collection, now, &more, &test_error));
+    OK(sill_collection_advance_clock(collection, now, &more, &test_error));
     return more;
 }
 

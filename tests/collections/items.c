@@ -110,11 +110,11 @@ void add_numbered(sill_collection *collection, uint32_t kind, const sill_scope *
 void expect_numbered(sill_collection *collection, uint32_t kind, const sill_scope *scope,
                      uint64_t first, uint64_t count)
 {
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_item_page page = {0};
     uint64_t seen = 0;
     do {
-        OK(sill_collection_read(collection, scope, NULL, 0, &token, &page, &test_error));
+        OK(sill_collection_read(collection, scope, NULL, 0, &bookmark, &page, &test_error));
         REQUIRE(page.byte_memory.capacity < MIB, "a page has grown too large");
         for (const sill_item *item = page.items; item != page.items + page.count; item++, seen++) {
             struct numbered wanted;
@@ -130,13 +130,13 @@ void expect_numbered(sill_collection *collection, uint32_t kind, const sill_scop
     REQUIRE(seen == count, "read %" PRIu64 " items, not %" PRIu64, seen, count);
     REQUIRE(size_of(collection, scope) == count, "the size is not %" PRIu64, count);
     sill_item_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 
 uint64_t size_of(sill_collection *collection, const sill_scope *scope)
 {
     uint64_t size = 0;
-    OK(sill_collection_size(collection, scope, NULL, &size, &test_error));
+    OK(sill_collection_count(collection, scope, NULL, &size, &test_error));
     return size;
 }
 
@@ -144,7 +144,7 @@ uint64_t count_all_rows(sill_store *store)
 {
     uint64_t rows = 0;
     sill_table *table = NULL;
-    for (size_t i = 0; sill_table_at(store, i, &table, &test_error) == SILL_OK; i++) {
+    for (size_t i = 0; sill_store_table_at(store, i, &table, &test_error) == SILL_OK; i++) {
         rows += count_rows(table);
     }
     return rows;
@@ -153,7 +153,7 @@ uint64_t count_all_rows(sill_store *store)
 uint64_t disk_bytes_at_rest(const struct fixture *fixture)
 {
     sill_checkpoint_info last = SILL_CHECKPOINT_INFO_INIT;
-    (void)sill_checkpoint_find(fixture->store, SILL_CHECKPOINT_CURRENT, 0, &last, NULL, NULL);
+    (void)sill_store_find_checkpoint(fixture->store, SILL_CHECKPOINT_CURRENT, 0, &last, NULL, NULL);
     checkpoint(fixture->store, last.id + 1);
     OK(sill_store_settle(fixture->store, &test_error));
     checkpoint_and_commit(fixture->store, last.id + 2);

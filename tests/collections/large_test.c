@@ -48,7 +48,7 @@ static void cut_both_ends(sill_collection *collection, uint32_t kind)
     second_half.key.from = numbered.item.key;
     second_half.position_first = kind_has_positions(kind) ? numbered.item.position : INT64_MIN;
     uint64_t size = 0;
-    OK(sill_collection_size(collection, &one_key, &second_half, &size, &test_error));
+    OK(sill_collection_count(collection, &one_key, &second_half, &size, &test_error));
     ck_assert_uint_eq(size, ITEMS / 2);
     OK(sill_collection_clear(collection, &one_key, &second_half, &test_error));
     EXPECT(SILL_NOT_FOUND,

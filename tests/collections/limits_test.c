@@ -24,7 +24,7 @@ static sill_status try_add(sill_store *store, const char *name, sill_collection_
 {
     sill_collection *collection = open_collection(store, name, options);
     if (options.time_to_live > 0) {
-        OK(sill_collection_set_clock(collection, 0, NULL, &test_error));
+        OK(sill_collection_advance_clock(collection, 0, NULL, &test_error));
     }
     const sill_status status = sill_collection_add(collection, &scope, &item, 1, &test_error);
     sill_collection_close(collection);

@@ -49,7 +49,7 @@ static void open_handle(struct history *history)
         .time_to_live = run->ending == BY_TIME_TO_LIVE ? TIME_TO_LIVE : 0};
     run->collection = open_collection(history->fixture.store, "state", options);
     if (history->current_id < 0 && run->ending == BY_TIME_TO_LIVE) {
-        OK(sill_collection_set_clock(run->collection, run->model.clock, NULL, &test_error));
+        OK(sill_collection_advance_clock(run->collection, run->model.clock, NULL, &test_error));
     } else if (history->current_id < 0 && run->ending == BY_PURGE) {
         OK(sill_collection_purge(run->collection, run->model.first_window + 1, &test_error));
     }
@@ -215,10 +215,10 @@ static size_t next_selected(const struct run *run, const sill_selection *selecti
 static void compare_items(struct run *run, const sill_selection *selection)
 {
     const uint32_t items_max = (uint32_t)below(run, 3) * (uint32_t)below(run, 10);
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     size_t next = next_selected(run, selection, 0);
     do {
-        OK(sill_collection_read(run->collection, &run->scope, selection, items_max, &token,
+        OK(sill_collection_read(run->collection, &run->scope, selection, items_max, &bookmark,
                                 &run->page, &test_error));
         REQUIRE(items_max == 0 || run->page.count <= items_max, "the page is too long");
         for (size_t i = 0; i < run->page.count;
@@ -235,7 +235,7 @@ static void compare_items(struct run *run, const sill_selection *selection)
         }
     } while (run->page.more != 0);
     REQUIRE(next == run->naive->count, "item %zu is missing", next);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 
 static void compare(struct run *run, const sill_selection *selection)
@@ -245,7 +245,7 @@ static void compare(struct run *run, const sill_selection *selection)
         expected += naive_selects(run->naive, selection, i);
     }
     uint64_t size = 0;
-    OK(sill_collection_size(run->collection, &run->scope, selection, &size, &test_error));
+    OK(sill_collection_count(run->collection, &run->scope, selection, &size, &test_error));
     REQUIRE(size == (kind_is_single(run->kind) ? expected > 0 : expected),
             "the size is %" PRIu64 ", not %" PRIu64, size, expected);
     EXPECT(expected > 0 ? SILL_OK : SILL_NOT_FOUND,
@@ -300,7 +300,7 @@ static void pass_time(struct run *run)
     struct model *model = &run->model;
     if (run->ending == BY_TIME_TO_LIVE) {
         const int64_t now = model->clock + below(run, 14) - 3;
-        OK(sill_collection_set_clock(run->collection, now, NULL, &test_error));
+        OK(sill_collection_advance_clock(run->collection, now, NULL, &test_error));
         model->clock = now > model->clock ? now : model->clock;
         for (size_t key = 0; key < KEYS; key++) {
             naive_expire(naive_of(run, key, 0), model->clock);
@@ -328,7 +328,7 @@ static void expect_nothing_left(struct run *run)
 {
     for_each_scope(run, clear);
     for (bool more = run->ending == BY_TIME_TO_LIVE; more;) {
-        OK(sill_collection_set_clock(run->collection, INT64_MAX, &more, &test_error));
+        OK(sill_collection_advance_clock(run->collection, INT64_MAX, &more, &test_error));
     }
     ck_assert_uint_eq(count_all_rows(run->history.fixture.store), 0);
 }

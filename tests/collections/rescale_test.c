@@ -72,7 +72,7 @@ struct queue {
 static void set_clock(struct shards *shards, size_t store, int64_t now, struct queue *queues)
 {
     for (bool more = true; more;) {
-        OK(sill_collection_set_clock(shards->at[store], now, &more, &test_error));
+        OK(sill_collection_advance_clock(shards->at[store], now, &more, &test_error));
     }
     const sill_groups groups = shards->cluster.groups[store];
     for (struct queue *queue = queues + groups.first; queue < queues + groups.end; queue++) {

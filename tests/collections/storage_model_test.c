@@ -224,9 +224,9 @@ static void compare_rows(struct run *run, const sill_window *window, const sill_
     const uint32_t rows_max = (uint32_t)below(run, 3) * (uint32_t)below(run, 10);
     size_t next[HISTORY_GROUPS] = {0};
     uint32_t group = 0;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     do {
-        OK(sill_storage_read(run->storage, window, keys, rows_max, &token, &run->page,
+        OK(sill_storage_read(run->storage, window, keys, rows_max, &bookmark, &run->page,
                              &test_error));
         REQUIRE(rows_max == 0 || run->page.count <= rows_max, "the page is too long");
         for (size_t i = 0; i < run->page.count; i++) {
@@ -239,7 +239,7 @@ static void compare_rows(struct run *run, const sill_window *window, const sill_
     for (group = 0; group < HISTORY_GROUPS; group++) {
         REQUIRE(next_read(model, window, keys, group, &next[group]) == NULL, "a row is missing");
     }
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 
 static void read_window(struct run *run)

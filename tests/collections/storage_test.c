@@ -22,11 +22,11 @@ static uint64_t count_windows(sill_storage *storage)
 
 static void expect_all_keys(sill_storage *storage, sill_window window)
 {
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_stored_page page = {0};
     uint64_t next = 0;
     do {
-        OK(sill_storage_read(storage, &window, NULL, 0, &token, &page, &test_error));
+        OK(sill_storage_read(storage, &window, NULL, 0, &bookmark, &page, &test_error));
         REQUIRE(page.byte_memory.capacity < MIB, "a page has grown too large");
         for (size_t i = 0; i < page.count; i++, next++) {
             REQUIRE(number_of_key(page.rows[i].slot.key) == next &&
@@ -36,7 +36,7 @@ static void expect_all_keys(sill_storage *storage, sill_window window)
     } while (page.more != 0);
     ck_assert_uint_eq(next, KEYS);
     sill_stored_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 
 START_TEST(one_window_outgrows_memory_and_leaves_nothing_behind)
@@ -148,10 +148,10 @@ START_TEST(wrong_arguments_are_refused)
 
     sill_stored_page page = {0};
     const sill_span keys = SILL_SPAN_ALL;
-    sill_buffer token = {.data = "not a token", .size = 11};
+    sill_buffer bookmark = {.data = "not a bookmark", .size = 11};
     EXPECT(SILL_INVALID, sill_storage_find_sessions(storage, &slot, &page, &test_error));
     EXPECT(SILL_INVALID, sill_storage_read(storage, NULL, &keys, 0, NULL, &page, &test_error));
-    EXPECT(SILL_INVALID, sill_storage_read(storage, NULL, NULL, 0, &token, &page, &test_error));
+    EXPECT(SILL_INVALID, sill_storage_read(storage, NULL, NULL, 0, &bookmark, &page, &test_error));
     ck_assert_uint_eq(count_all_rows(fixture.store), 0);
     sill_storage_close(storage);
     fixture_close(&fixture);

@@ -108,7 +108,7 @@ static void expect_no_store(void)
 {
     sill_store *store = NULL;
     const bool was_begun = count_files(directory, "") > 0;
-    EXPECT(was_begun ? SILL_INVALID : SILL_NOT_FOUND,
+    EXPECT(was_begun ? SILL_INVALID : SILL_MISSING,
            try_open_store(pool, directory, was_begun ? 0 : SILL_STORE_MUST_EXIST, &store));
     ck_assert_uint_eq(count_files(directory, ".run"), 0);
 }
@@ -242,9 +242,9 @@ END_TEST
 START_TEST(nothing_is_written_for_what_cannot_be_dumped)
 {
     sill_buffer dump = {0};
-    EXPECT(SILL_NOT_FOUND, try_dump(pool, directory, 1, &dump));
+    EXPECT(SILL_MISSING, try_dump(pool, directory, 1, &dump));
     sill_store_close(open_store(pool, directory, 0));
-    EXPECT(SILL_NOT_FOUND, try_dump(pool, directory, SILL_CHECKPOINT_CURRENT, &dump));
+    EXPECT(SILL_MISSING, try_dump(pool, directory, SILL_CHECKPOINT_CURRENT, &dump));
     expect_message("no checkpoint");
     ck_assert_ptr_null(dump.data);
     EXPECT(SILL_INVALID, sill_dump(pool, directory, 1, 0, NULL, NULL, NULL, &test_error));

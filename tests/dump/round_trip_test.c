@@ -129,7 +129,7 @@ START_TEST(a_list_far_larger_than_memory_passes_through)
     sill_page page = {0};
     uint64_t next = 0;
     do {
-        OK(sill_list_read(table, &address, next, 0, &page, &test_error));
+        OK(sill_table_read_list(table, &address, next, 0, &page, &test_error));
         for (size_t i = 0; i < page.count; i++, next++) {
             REQUIRE(bytes_equal(page.rows[i].value, test_noise(next, ITEM_SIZE)), "a wrong item");
         }
@@ -192,7 +192,7 @@ START_TEST(a_token_picks_among_checkpoints_of_one_id)
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     series_put(open_values(store, "t"), (struct series){.count = 3});
     checkpoint(store, 2);
-    OK(sill_checkpoint_find(store, 2, 0, &info, NULL, &test_error));
+    OK(sill_store_find_checkpoint(store, 2, 0, &info, NULL, &test_error));
     restore(store, 1);
     checkpoint(store, 2);
     FILE *file = fopen("/dev/null", "we");

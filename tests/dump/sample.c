@@ -164,8 +164,8 @@ static void note_shares(sill_buffer *notes, sill_store *store, sill_table *table
     for (size_t i = 0;; i++) {
         const sill_status status =
             table != NULL ? sill_table_share_at(table, i, &share, &metadata, &test_error)
-                          : sill_checkpoint_share_at(store, SILL_CHECKPOINT_CURRENT, 0, i, &share,
-                                                     &metadata, &test_error);
+                          : sill_store_share_at(store, SILL_CHECKPOINT_CURRENT, 0, i, &share,
+                                                &metadata, &test_error);
         if (status == SILL_NOT_FOUND) {
             break;
         }
@@ -184,10 +184,10 @@ static void note_rows(sill_buffer *notes, sill_table *table, sill_rule rule)
 {
     sill_scan scan = SILL_SCAN_INIT;
     scan.flags = SILL_SCAN_BACKWARD | SILL_SCAN_ACROSS_BUCKETS;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     do {
-        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        OK(sill_table_scan(table, &scan, &bookmark, &page, &test_error));
         for (const sill_row *row = page.rows; row != page.rows + page.count; row++) {
             note_bytes(notes, row->address.key);
             note_bytes(notes, row->address.field);
@@ -199,13 +199,13 @@ static void note_rows(sill_buffer *notes, sill_table *table, sill_rule rule)
             if (rule == SILL_RULE_REPLACE) {
                 expect_value(table, &row->address, row->value);
             } else if (row->item == 0) {
-                OK(sill_list_size(table, &row->address, &size, &test_error));
+                OK(sill_table_count_items(table, &row->address, &size, &test_error));
             }
             note_number(notes, (int64_t)size);
         }
     } while (page.more);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 
 static void note_table(sill_buffer *notes, sill_table *table)
@@ -237,7 +237,7 @@ static sill_buffer note_checkpoint(sill_pool *pool, const char *directory, int64
     note_bytes(&notes, (sill_bytes){&stats.groups, sizeof stats.groups});
     note_shares(&notes, store, NULL);
     sill_table *table = NULL;
-    for (size_t i = 0; sill_table_at(store, i, &table, &test_error) == SILL_OK; i++) {
+    for (size_t i = 0; sill_store_table_at(store, i, &table, &test_error) == SILL_OK; i++) {
         note_table(&notes, table);
     }
     sill_store_close(store);

@@ -35,7 +35,7 @@ static void note_need(const char *name, size_t checkpoint_index)
 static void note_needs(sill_store *store, size_t index)
 {
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
-    OK(sill_checkpoint_at(store, index, &info, &test_error));
+    OK(sill_store_checkpoint_at(store, index, &info, &test_error));
     sill_file_info file = SILL_FILE_INFO_INIT;
     (void)snprintf(file.name, sizeof file.name, "%016" PRIx64 ".manifest", info.token);
     note_need(file.name, index);
@@ -227,8 +227,8 @@ END_TEST
 START_TEST(what_cannot_be_judged_is_not_called_damage)
 {
     sill_verdict *verdict = NULL;
-    EXPECT(SILL_NOT_FOUND, sill_verify(pool, test_directory(), &verdict, &test_error));
-    EXPECT(SILL_NOT_FOUND, sill_verify(pool, path_in(directory, "no").text, &verdict, &test_error));
+    EXPECT(SILL_MISSING, sill_verify(pool, test_directory(), &verdict, &test_error));
+    EXPECT(SILL_MISSING, sill_verify(pool, path_in(directory, "no").text, &verdict, &test_error));
     EXPECT(SILL_INVALID, sill_verify(pool, NULL, &verdict, &test_error));
     forge(directory, "CATALOG", "-CAT\1\0\0\0", "-CAT\2\0\0\0");
     EXPECT(SILL_FOREIGN, sill_verify(pool, directory, &verdict, &test_error));

@@ -49,10 +49,11 @@ static sill_status scan_all(struct bulk *bulk, uint32_t flags)
     const sill_scan scan = {sizeof scan, flags, .range = SILL_RANGE_ALL};
     const uint64_t count = (KEY_COUNT - bulk->first_key) / bulk->stride;
     struct scratch *scratch = &bulk->scratch;
-    scratch->token.size = 0;
+    scratch->bookmark.size = 0;
     uint64_t seen = 0;
     do {
-        ATTEMPT(sill_table_scan(bulk->table, &scan, &scratch->token, &scratch->page, &test_error));
+        ATTEMPT(
+            sill_table_scan(bulk->table, &scan, &scratch->bookmark, &scratch->page, &test_error));
         for (size_t i = 0; i < scratch->page.count; i++, seen++) {
             const sill_row *row = &scratch->page.rows[i];
             const uint64_t index = (flags & SILL_SCAN_BACKWARD) != 0 ? count - 1 - seen : seen;

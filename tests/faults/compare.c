@@ -47,16 +47,16 @@ static sill_status compare_scan(const struct comparison *with, uint32_t flags)
     sill_scan scan = SILL_SCAN_INIT;
     scan.flags = flags;
     scan.rows_max = ROWS_PER_PAGE;
-    scratch->token.size = 0;
+    scratch->bookmark.size = 0;
     uint64_t seen[CELLS] = {0};
     uint64_t rows = 0;
     do {
-        const size_t token_size = scratch->token.size;
+        const size_t bookmark_size = scratch->bookmark.size;
         const sill_status status = EXPOSED(
-            sill_table_scan(with->table, &scan, &scratch->token, &scratch->page, &test_error));
+            sill_table_scan(with->table, &scan, &scratch->bookmark, &scratch->page, &test_error));
         REQUIRE(status == SILL_OK ||
-                    (scratch->page.count == 0 && scratch->token.size == token_size),
-                "a failed scan left rows or moved its token");
+                    (scratch->page.count == 0 && scratch->bookmark.size == bookmark_size),
+                "a failed scan left rows or moved its bookmark");
         PASS_ON(status);
         compare_rows(with, seen);
         rows += scratch->page.count;
@@ -116,11 +116,11 @@ static sill_status compare_lists(const struct comparison *with)
         const size_t time = key % TIMES;
         const sill_address address = cell_address((int64_t)time, key);
         uint64_t size = 0;
-        ATTEMPT(sill_list_size(with->table, &address, &size, &test_error));
+        ATTEMPT(sill_table_count_items(with->table, &address, &size, &test_error));
         sill_page *page = &with->scratch->page;
         uint64_t read = 0;
         do {
-            ATTEMPT(sill_list_read(with->table, &address, read, 0, page, &test_error));
+            ATTEMPT(sill_table_read_list(with->table, &address, read, 0, page, &test_error));
             compare_rows(with, seen);
             read += page->count;
         } while (page->more);
@@ -136,7 +136,8 @@ static sill_status compare_extras(const struct comparison *with)
     if (with->index == VALUES) {
         ATTEMPT(sill_table_count(with->table, &count, &test_error));
     } else if (with->index == TIMERS) {
-        ATTEMPT(sill_table_earliest(with->table, TIMES, CELLS, &with->scratch->page, &test_error));
+        ATTEMPT(sill_table_earliest(with->table, SILL_GROUPS_ALL, TIMES, CELLS,
+                                    &with->scratch->page, &test_error));
         compare_rows(with, (uint64_t[CELLS]){0});
         count = with->scratch->page.count;
     }
@@ -166,8 +167,8 @@ sill_status compare_store(sill_store *store, const struct state *expected, struc
         sill_table *table = NULL;
         const sill_status status =
             EXPOSED(sill_table_open(store, table_name(index), NULL, &table, &test_error));
-        PASS_ON(status);
-        EXPECT(expected->tables[index].exists ? SILL_OK : SILL_NOT_FOUND, status);
+        PASS_ON(status == SILL_MISSING ? SILL_OK : status);
+        EXPECT(expected->tables[index].exists ? SILL_OK : SILL_MISSING, status);
         if (status == SILL_OK) {
             PASS_ON(table_open(store, index, &table));
             PASS_ON(compare_table(table, index, &expected->tables[index], scratch));
@@ -179,8 +180,8 @@ sill_status compare_store(sill_store *store, const struct state *expected, struc
 sill_status compare_checkpoint(sill_store *store, const struct kept_state *expected,
                                struct scratch *scratch)
 {
-    sill_status status =
-        EXPOSED(sill_checkpoint_find(store, expected->id, 0, NULL, &scratch->value, &test_error));
+    sill_status status = EXPOSED(
+        sill_store_find_checkpoint(store, expected->id, 0, NULL, &scratch->value, &test_error));
     PASS_ON(status);
     OK(status);
     REQUIRE(bytes_equal(bytes_of(scratch->value), item_bytes((uint16_t)expected->id)),
@@ -195,7 +196,7 @@ bool lists_history(sill_store *store, const struct history *history)
 {
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     size_t count = 0;
-    for (; sill_checkpoint_at(store, count, &info, &test_error) == SILL_OK; count++) {
+    for (; sill_store_checkpoint_at(store, count, &info, &test_error) == SILL_OK; count++) {
         if (count == history->count || info.id != history->kept[count].id ||
             info.is_current != (info.id == history->current_id)) {
             return false;

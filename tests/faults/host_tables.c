@@ -191,9 +191,9 @@ sill_status step_read_view(struct host *host)
         const struct table_state *expected = &host->view_state.tables[index];
         sill_table *table = NULL;
         const sill_status status =
-            EXPOSED(sill_view_table(host->view, table_name(index), &table, &test_error));
-        PASS_ON(status);
-        EXPECT(expected->exists ? SILL_OK : SILL_NOT_FOUND, status);
+            EXPOSED(sill_view_open_table(host->view, table_name(index), &table, &test_error));
+        PASS_ON(status == SILL_MISSING ? SILL_OK : status);
+        EXPECT(expected->exists ? SILL_OK : SILL_MISSING, status);
         if (expected->exists) {
             PASS_ON(compare_table(table, index, expected, &host->scratch));
         }

@@ -23,7 +23,7 @@ static sill_status conclude(struct host *host, sill_status status, const struct 
                 "the copy has the wrong checkpoints");
     } else {
         REQUIRE(status != SILL_OK && host->copied.count == 0 &&
-                    (opened == SILL_NOT_FOUND || opened == SILL_INVALID),
+                    (opened == SILL_MISSING || opened == SILL_INVALID),
                 "the copy does not open: %s", test_error.message);
     }
     for (size_t i = 0; i < host->copied.count; i++) {

@@ -25,7 +25,7 @@ static const struct table_kind {
 void scratch_free(struct scratch *scratch)
 {
     sill_page_free(&scratch->page);
-    sill_buffer_free(&scratch->token);
+    sill_buffer_free(&scratch->bookmark);
     sill_buffer_free(&scratch->value);
 }
 

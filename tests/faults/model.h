@@ -55,7 +55,7 @@ struct history {
 /* What reads fill, so that a failure leaves nothing to be freed. */
 struct scratch {
     sill_page page;
-    sill_buffer token;
+    sill_buffer bookmark;
     sill_buffer value;
 };
 void scratch_free(struct scratch *scratch);

@@ -193,9 +193,9 @@ static sill_item item_of(uint32_t kind, int64_t number)
 
 static sill_status read_items(struct job *job, sill_collection *collection, const sill_scope *scope)
 {
-    job->token.size = 0;
+    job->bookmark.size = 0;
     do {
-        NOTE(sill_collection_read(collection, scope, NULL, 3, &job->token, &job->items,
+        NOTE(sill_collection_read(collection, scope, NULL, 3, &job->bookmark, &job->items,
                                   &test_error));
         for (size_t i = 0; i < job->items.count; i++) {
             fold_bytes(job, job->items.items[i].key);
@@ -204,7 +204,7 @@ static sill_status read_items(struct job *job, sill_collection *collection, cons
         }
     } while (job->items.more);
     uint64_t size = 0;
-    NOTE(sill_collection_size(collection, scope, NULL, &size, &test_error));
+    NOTE(sill_collection_count(collection, scope, NULL, &size, &test_error));
     fold_number(job, (int64_t)size);
     return SILL_OK;
 }
@@ -220,7 +220,7 @@ sill_status collection_round(struct job *job, const struct job_kind *kind, int64
         items[i] = item_of(options->kind, round * 2 + i);
     }
     if (!has_windows) {
-        ATTEMPT(sill_collection_set_clock(collection, round * ROUND_SPAN, NULL, &test_error));
+        ATTEMPT(sill_collection_advance_clock(collection, round * ROUND_SPAN, NULL, &test_error));
     }
     NOTE(sill_collection_add(collection, &scope, items, COUNT_OF(items), &test_error));
     if (has_windows) {
@@ -283,9 +283,9 @@ sill_status storage_round(struct job *job, const struct job_kind *kind, int64_t 
         NOTE(sill_storage_find_sessions(storage, &slot, &job->stored, &test_error));
         fold_stored(job);
     }
-    job->token.size = 0;
+    job->bookmark.size = 0;
     do {
-        NOTE(sill_storage_read(storage, NULL, NULL, 4, &job->token, &job->stored, &test_error));
+        NOTE(sill_storage_read(storage, NULL, NULL, 4, &job->bookmark, &job->stored, &test_error));
         fold_stored(job);
     } while (job->stored.more);
     slot.window = (sill_window){start - ROUND_SPAN, start - ROUND_SPAN + 4};
@@ -310,7 +310,7 @@ void job_close(struct job *job)
     sill_timer_page_free(&job->fired);
     sill_item_page_free(&job->items);
     sill_stored_page_free(&job->stored);
-    sill_buffer_free(&job->token);
+    sill_buffer_free(&job->bookmark);
     sill_buffer_free(&job->value);
     *job = (struct job){.store = job->store};
 }

@@ -24,7 +24,7 @@ struct job {
     sill_timer_page fired;
     sill_item_page items;
     sill_stored_page stored;
-    sill_buffer token;
+    sill_buffer bookmark;
     sill_buffer value;
 };
 

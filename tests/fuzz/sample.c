@@ -101,7 +101,7 @@ static void list_files(sill_pool *pool)
     sill_export *files = NULL;
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     OK(sill_store_open(pool, folder, NULL, &store, &fuzz_error));
-    OK(sill_checkpoint_at(store, 0, &info, &fuzz_error));
+    OK(sill_store_checkpoint_at(store, 0, &info, &fuzz_error));
     OK(sill_export_open(store, info.id, 0, &files, &fuzz_error));
     REQUIRE(info.files <= SAMPLE_FILES_MAX);
     for (; sample.file_count < info.files; sample.file_count++) {

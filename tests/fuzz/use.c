@@ -13,8 +13,8 @@ static void look_up(sill_table *table, const sill_address *address)
     sill_page page = {0};
     uint64_t size = 0;
     (void)sill_table_get(table, address, &value, NULL);
-    (void)sill_list_size(table, address, &size, NULL);
-    (void)sill_list_read(table, address, size / 2, 2, &page, NULL);
+    (void)sill_table_count_items(table, address, &size, NULL);
+    (void)sill_table_read_list(table, address, size / 2, 2, &page, NULL);
     sill_page_free(&page);
     sill_buffer_free(&value);
 }
@@ -24,15 +24,15 @@ static void scan_table(sill_table *table, uint32_t flags)
     sill_scan scan = SILL_SCAN_INIT;
     scan.flags = flags;
     scan.rows_max = ROWS_PER_PAGE;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {.more = 1};
     for (int i = 0; i < PAGES_MAX && page.more; i++) {
-        if (sill_table_scan(table, &scan, &token, &page, NULL) == SILL_OK && page.count > 0) {
+        if (sill_table_scan(table, &scan, &bookmark, &page, NULL) == SILL_OK && page.count > 0) {
             look_up(table, &page.rows[page.count / 2].address);
         }
     }
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 
 static bool read_some_rows(void *context, const sill_row *row, uint64_t value_size)
@@ -59,7 +59,7 @@ static void use_table(sill_store *store, sill_table *table, uint32_t group)
     scan_table(table, SILL_SCAN_BACKWARD | SILL_SCAN_ACROSS_BUCKETS);
     sill_page page = {0};
     uint64_t count = 0;
-    (void)sill_table_earliest(table, INT64_MAX, ROWS_PER_PAGE, &page, NULL);
+    (void)sill_table_earliest(table, SILL_GROUPS_ALL, INT64_MAX, ROWS_PER_PAGE, &page, NULL);
     (void)sill_table_count(table, &count, NULL);
     sill_page_free(&page);
 
@@ -102,7 +102,7 @@ void use_store(sill_pool *pool, const char *folder)
     sill_store_stats stats = SILL_STORE_STATS_INIT;
     OK(sill_store_get_stats(store, &stats, &fuzz_error));
     sill_table *table = NULL;
-    for (size_t i = 0; sill_table_at(store, i, &table, NULL) == SILL_OK; i++) {
+    for (size_t i = 0; sill_store_table_at(store, i, &table, NULL) == SILL_OK; i++) {
         use_table(store, table, stats.groups.first);
     }
     (void)sill_store_spill(store, NULL);

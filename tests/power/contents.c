@@ -124,7 +124,7 @@ sill_status contents_reset_table(struct contents *contents, sill_store *store, s
 struct reading {
     struct contents contents;
     sill_buffer metadata;
-    sill_buffer token;
+    sill_buffer bookmark;
     sill_page page;
 };
 
@@ -166,10 +166,10 @@ static bool read_table(struct reading *reading, sill_store *store, size_t table)
     DEMAND_OK(sill_table_open(store, table_names[table], NULL, &handle, &test_error));
     DEMAND_OK(contents_open_table(store, table, &handle));
     const sill_scan scan = SILL_SCAN_INIT;
-    reading->token.size = 0;
+    reading->bookmark.size = 0;
     bool sound = read_shares(reading, table, handle);
     do {
-        DEMAND_OK(sill_table_scan(handle, &scan, &reading->token, &reading->page, &test_error));
+        DEMAND_OK(sill_table_scan(handle, &scan, &reading->bookmark, &reading->page, &test_error));
         for (size_t i = 0; sound && i < reading->page.count; i++) {
             sound = add_row(&reading->contents, table, &reading->page.rows[i]);
         }
@@ -197,7 +197,7 @@ bool contents_are_in(const struct contents *contents, sill_store *store)
                table_is_equal(&reading.contents, contents, table);
     }
     sill_buffer_free(&reading.metadata);
-    sill_buffer_free(&reading.token);
+    sill_buffer_free(&reading.bookmark);
     sill_page_free(&reading.page);
     return same;
 }

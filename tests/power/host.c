@@ -119,6 +119,6 @@ struct tenant *host_open(struct host *host, size_t index)
 uint64_t tenant_token(const struct tenant *tenant, size_t which)
 {
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
-    OK(sill_checkpoint_at(tenant->store, which, &info, &test_error));
+    OK(sill_store_checkpoint_at(tenant->store, which, &info, &test_error));
     return info.token;
 }

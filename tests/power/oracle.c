@@ -20,14 +20,14 @@ static bool read_metadata(sill_store *store, struct listed *listed)
     sill_share share = SILL_SHARE_INIT;
     sill_status status = SILL_OK;
     for (size_t i = 0; status == SILL_OK; i++) {
-        status = sill_checkpoint_share_at(store, listed->info.id, listed->info.token, i, &share,
-                                          &bytes, &test_error);
+        status = sill_store_share_at(store, listed->info.id, listed->info.token, i, &share, &bytes,
+                                     &test_error);
         for (uint32_t at = share.groups.first; status == SILL_OK && at < share.groups.end; at++) {
             listed->metadata[at] = contents_hash_of((sill_bytes){bytes.data, bytes.size});
         }
     }
     sill_buffer_free(&bytes);
-    DEMAND(status == SILL_NOT_FOUND, "%s", test_error.message);
+    DEMAND(status == SILL_MISSING, "%s", test_error.message);
     return true;
 }
 
@@ -39,7 +39,7 @@ static bool read_listing(sill_store *store, struct listing *listing)
     for (; listing->count < LENGTH_OF(listing->checkpoints); listing->count++) {
         struct listed *listed = &listing->checkpoints[listing->count];
         listed->info = (sill_checkpoint_info)SILL_CHECKPOINT_INFO_INIT;
-        if (sill_checkpoint_at(store, listing->count, &listed->info, NULL) != SILL_OK) {
+        if (sill_store_checkpoint_at(store, listing->count, &listed->info, NULL) != SILL_OK) {
             break;
         }
         if (!read_metadata(store, listed)) {
@@ -98,7 +98,7 @@ static bool check_open_store(const struct outcomes *outcomes, sill_store *store)
     }
     sill_table *table = NULL;
     if (shelf->count == 0) {
-        DEMAND(sill_table_at(store, 0, &table, NULL) == SILL_NOT_FOUND,
+        DEMAND(sill_store_table_at(store, 0, &table, NULL) == SILL_NOT_FOUND,
                "a store without checkpoints has a table");
         return true;
     }
@@ -117,7 +117,7 @@ static bool allows_refusal(const struct outcomes *outcomes, sill_status status)
 {
     bool allowed = false;
     for (size_t i = 0; i < outcomes->count; i++) {
-        allowed |= outcomes->shelves[i].kind == SHELF_NO_STORE && status == SILL_NOT_FOUND;
+        allowed |= outcomes->shelves[i].kind == SHELF_NO_STORE && status == SILL_MISSING;
         allowed |= outcomes->shelves[i].kind == SHELF_UNFINISHED && status == SILL_INVALID;
     }
     return allowed;

@@ -99,7 +99,7 @@ START_TEST(table_options)
     EXPECT_INVALID(
         try_table("new", (sill_table_options){.rule = SILL_RULE_COMBINE, .combiner = &broken}));
     sill_table *table = NULL;
-    EXPECT(SILL_NOT_FOUND, sill_table_open(fixture.store, "new", NULL, &table, &test_error));
+    EXPECT(SILL_MISSING, sill_table_open(fixture.store, "new", NULL, &table, &test_error));
 
     EXPECT_INVALID(try_table("values", (sill_table_options){.bucket_span = 10}));
     EXPECT_INVALID(try_table("values", (sill_table_options){.flags = SILL_TABLE_COUNTED}));
@@ -136,13 +136,13 @@ START_TEST(calls_that_do_not_fit_the_table)
     uint64_t count = 0;
     sill_page page = {0};
     EXPECT_INVALID(sill_table_count(values, &count, &test_error));
-    EXPECT_INVALID(sill_list_size(values, &somewhere, &count, &test_error));
-    EXPECT_INVALID(sill_list_read(values, &somewhere, 0, 0, &page, &test_error));
-    EXPECT_INVALID(sill_table_earliest(values, 0, 1, &page, &test_error));
-    EXPECT_INVALID(sill_table_earliest(lists, 0, 1, &page, &test_error));
+    EXPECT_INVALID(sill_table_count_items(values, &somewhere, &count, &test_error));
+    EXPECT_INVALID(sill_table_read_list(values, &somewhere, 0, 0, &page, &test_error));
+    EXPECT_INVALID(sill_table_earliest(values, SILL_GROUPS_ALL, 0, 1, &page, &test_error));
+    EXPECT_INVALID(sill_table_earliest(lists, SILL_GROUPS_ALL, 0, 1, &page, &test_error));
     sill_table *timers =
         open_table(fixture.store, "timers", SILL_RULE_REPLACE, 0, SILL_TABLE_TIME_MAJOR);
-    EXPECT_INVALID(sill_table_earliest(timers, 0, 0, &page, &test_error));
+    EXPECT_INVALID(sill_table_earliest(timers, SILL_GROUPS_ALL, 0, 0, &page, &test_error));
     sill_page_free(&page);
 }
 END_TEST
@@ -221,18 +221,19 @@ START_TEST(a_wrong_list_request_moves_none)
     }
     requests[COUNT_OF(requests) - 1].address.group = 1;
     sill_page page = {0};
-    EXPECT_INVALID(sill_lists_read(lists, NULL, 1, 0, &page, &test_error));
-    EXPECT_INVALID(sill_lists_read(lists, requests, COUNT_OF(requests), 0, &page, &test_error));
+    EXPECT_INVALID(sill_table_read_lists(lists, NULL, 1, 0, &page, &test_error));
+    EXPECT_INVALID(
+        sill_table_read_lists(lists, requests, COUNT_OF(requests), 0, &page, &test_error));
     ck_assert_uint_eq(page.count + requests[0].row_count + requests[0].next_item + requests[0].done,
                       0);
-    OK(sill_lists_read(lists, requests, COUNT_OF(requests) - 1, 0, &page, &test_error));
+    OK(sill_table_read_lists(lists, requests, COUNT_OF(requests) - 1, 0, &page, &test_error));
     ck_assert_uint_eq(page.count, COUNT_OF(requests) - 1);
     OK(sill_table_delete(lists, &somewhere, &test_error));
     sill_page_free(&page);
 }
 END_TEST
 
-START_TEST(scans_and_tokens)
+START_TEST(scans_and_bookmarks)
 {
     sill_table *table = open_values(fixture.store, "scanned");
     series_put(table, (struct series){.count = 10});
@@ -246,18 +247,18 @@ START_TEST(scans_and_tokens)
     EXPECT_INVALID(sill_table_delete_range(table, &scan.range, &test_error));
     scan.range.key.end = SILL_SPAN_OPEN;
 
-    /* Noise may happen to name a place. If it does not, the call must leave the token alone. */
+    /* Noise may happen to name a place. If it does not, the call must leave the bookmark alone. */
     int refused = 0;
     for (size_t size = 1; size < 100; size++) {
-        sill_buffer token = {0};
-        buffer_assign(&token, test_noise(size, size));
-        const sill_status status = sill_table_scan(table, &scan, &token, &page, &test_error);
+        sill_buffer bookmark = {0};
+        buffer_assign(&bookmark, test_noise(size, size));
+        const sill_status status = sill_table_scan(table, &scan, &bookmark, &page, &test_error);
         if (status != SILL_OK) {
             EXPECT(SILL_INVALID, status);
-            ck_assert(page.count == 0 && bytes_equal(bytes_of(token), test_noise(size, size)));
+            ck_assert(page.count == 0 && bytes_equal(bytes_of(bookmark), test_noise(size, size)));
             refused++;
         }
-        sill_buffer_free(&token);
+        sill_buffer_free(&bookmark);
     }
     ck_assert_int_gt(refused, 0);
     sill_page_free(&page);
@@ -271,7 +272,7 @@ START_TEST(checkpoint_ids)
     EXPECT_INVALID(sill_store_checkpoint(fixture.store, INT64_MAX, text(""), &test_error));
     sill_store *store = NULL;
     const uint32_t at_zero = SILL_STORE_READ_ONLY | SILL_STORE_AT_CHECKPOINT;
-    EXPECT(SILL_NOT_FOUND, try_open_store(fixture.pool, fixture.directory, at_zero, &store));
+    EXPECT(SILL_MISSING, try_open_store(fixture.pool, fixture.directory, at_zero, &store));
     expect_kept(fixture.store, "9223372036854775807");
 }
 END_TEST
@@ -296,7 +297,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_combiner_that_fails);
     tcase_add_test(tests, a_combiner_that_promised_not_to_fail);
     tcase_add_test(tests, a_wrong_list_request_moves_none);
-    tcase_add_test(tests, scans_and_tokens);
+    tcase_add_test(tests, scans_and_bookmarks);
     tcase_add_test(tests, checkpoint_ids);
     tcase_add_test(tests, the_group_of_a_key_is_fixed);
     return suite;

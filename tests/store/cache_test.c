@@ -2,10 +2,10 @@
  * one part of the state harm another. */
 #include "store/system.h"
 
-static void expect_page(sill_table *table, sill_scan scan, sill_buffer *token, const char *keys)
+static void expect_page(sill_table *table, sill_scan scan, sill_buffer *bookmark, const char *keys)
 {
     sill_page page = {0};
-    OK(sill_table_scan(table, &scan, token, &page, &test_error));
+    OK(sill_table_scan(table, &scan, bookmark, &page, &test_error));
     char found[8] = "";
     for (size_t i = 0; i < page.count; i++) {
         found[i] = *(const char *)page.rows[i].address.key.data;
@@ -31,13 +31,13 @@ START_TEST(scans_that_pause_at_one_entry_keep_their_own_ways)
     sill_scan forward = {sizeof forward, 0, 3, 0, SILL_RANGE_ALL};
     backward.range.group_first = (uint32_t)_i / 4;
     forward.range.group_first = (uint32_t)_i % 4;
-    sill_buffer tokens[2] = {{0}, {0}};
-    expect_page(table, backward, &tokens[0], "edc");
-    expect_page(table, forward, &tokens[1], "abc");
-    expect_page(table, backward, &tokens[0], "ba");
-    expect_page(table, forward, &tokens[1], "de");
-    sill_buffer_free(&tokens[0]);
-    sill_buffer_free(&tokens[1]);
+    sill_buffer bookmarks[2] = {{0}, {0}};
+    expect_page(table, backward, &bookmarks[0], "edc");
+    expect_page(table, forward, &bookmarks[1], "abc");
+    expect_page(table, backward, &bookmarks[0], "ba");
+    expect_page(table, forward, &bookmarks[1], "de");
+    sill_buffer_free(&bookmarks[0]);
+    sill_buffer_free(&bookmarks[1]);
     sill_store_close(store);
     sill_pool_close(pool);
 }

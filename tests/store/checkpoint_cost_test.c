@@ -80,7 +80,8 @@ START_TEST(an_idle_checkpoint_writes_only_a_manifest)
                       stats.manifest_bytes - stats_before.manifest_bytes);
 
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
-    OK(sill_checkpoint_find(fixture.store, SILL_CHECKPOINT_CURRENT, 0, &info, NULL, &test_error));
+    OK(sill_store_find_checkpoint(fixture.store, SILL_CHECKPOINT_CURRENT, 0, &info, NULL,
+                                  &test_error));
     struct listing runs = list_files(fixture.directory, ".run");
     ck_assert_int_eq(info.id, 3);
     ck_assert_uint_eq(info.files, runs.count);
@@ -149,7 +150,7 @@ START_TEST(reads_of_a_growing_list_do_not_rewrite_it)
         OK(sill_table_append(table, &address, test_noise(turn, KIB), &test_error));
         for (int read = 0; read < 20; read++) {
             uint64_t size = 0;
-            OK(sill_list_size(table, &address, &size, &test_error));
+            OK(sill_table_count_items(table, &address, &size, &test_error));
             ck_assert_uint_eq(size, first_items + turn);
         }
     }

@@ -95,7 +95,7 @@ START_TEST(a_view_holds_files_only_until_it_closes)
     purge(table);
     ck_assert_uint_gt(disk_bytes_at_rest(&fixture, 1), 1 * MIB);
 
-    OK(sill_view_table(view, "state", &table, &test_error));
+    OK(sill_view_open_table(view, "state", &table, &test_error));
     series_expect(table, series);
     sill_view_close(view);
     OK(sill_store_settle(fixture.store, &test_error));
@@ -127,7 +127,7 @@ START_TEST(deletes_leave_no_trail_for_scans)
     const uint64_t skipped_before = store_stats(fixture.store).dead_entries_skipped;
     ck_assert_uint_eq(count_rows(table), SURVIVORS);
     sill_page page = {0};
-    OK(sill_table_earliest(table, INT64_MAX, 1, &page, &test_error));
+    OK(sill_table_earliest(table, SILL_GROUPS_ALL, INT64_MAX, 1, &page, &test_error));
     ck_assert_uint_eq(page.count, 1);
     ck_assert_uint_eq(number_of_key(page.rows[0].address.key), ENTRIES - SURVIVORS);
     ck_assert_uint_le(store_stats(fixture.store).dead_entries_skipped - skipped_before, 1000);
@@ -159,7 +159,7 @@ START_TEST(a_timer_queue_is_popped_one_at_a_time)
     }
     sill_page page = {0};
     for (uint64_t fired = 0; fired < TIMERS; fired++) {
-        OK(sill_table_earliest(table, INT64_MAX, 1, &page, &test_error));
+        OK(sill_table_earliest(table, SILL_GROUPS_ALL, INT64_MAX, 1, &page, &test_error));
         REQUIRE(page.count == 1 && number_of_key(page.rows[0].address.key) == fired,
                 "timer %" PRIu64 " did not fire in its turn", fired);
         OK(sill_table_delete(table, &page.rows[0].address, &test_error));
@@ -192,17 +192,17 @@ START_TEST(merge_between_pages_brings_back_nothing_purged)
 
     sill_scan scan = SILL_SCAN_INIT;
     scan.rows_max = 1;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     for (uint64_t row = 0; row < live.count; row++) {
-        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        OK(sill_table_scan(table, &scan, &bookmark, &page, &test_error));
         ck_assert_uint_eq(page.count, 1);
         ck_assert_uint_eq(number_of_key(page.rows[0].address.key), 2 * row);
         OK(sill_store_settle(fixture.store, &test_error));
     }
     ck_assert_uint_eq(store_stats(fixture.store).merges, 1);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     sill_view_close(view);
     fixture_close(&fixture);
 }

@@ -112,7 +112,8 @@ static void checkpoint_until_killed(void *argument)
     sill_store *store = open_store(open_pool(0, 0), victim->directory, 0);
     sill_table *table = open_values(store, "state");
     sill_checkpoint_info current = SILL_CHECKPOINT_INFO_INIT;
-    if (sill_checkpoint_find(store, SILL_CHECKPOINT_CURRENT, 0, &current, NULL, NULL) != SILL_OK) {
+    if (sill_store_find_checkpoint(store, SILL_CHECKPOINT_CURRENT, 0, &current, NULL, NULL) !=
+        SILL_OK) {
         put_text(table, "k", 0, "written once");
     }
     for (int64_t id = current.id + 1;; id++) {
@@ -145,7 +146,7 @@ START_TEST(a_kill_during_cleanup_costs_no_needed_file)
         sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
         int64_t newest = 0;
         size_t kept = 0;
-        for (; sill_checkpoint_at(fixture.store, kept, &info, NULL) == SILL_OK; kept++) {
+        for (; sill_store_checkpoint_at(fixture.store, kept, &info, NULL) == SILL_OK; kept++) {
             newest = info.id;
             restore(fixture.store, info.id);
             expect_text(open_values(fixture.store, "state"), "k", 0, "written once");
@@ -247,9 +248,9 @@ static void stall_in_a_scan(void *argument)
     sill_table *table = open_table(store, "state", SILL_RULE_REPLACE, 1, 0);
     series_expect(table, bucket_of_period(0));
     const sill_scan scan = {sizeof scan, 0, 10, 0, SILL_RANGE_ALL};
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
-    OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+    OK(sill_table_scan(table, &scan, &bookmark, &page, &test_error));
     send_signal(victim);
     (void)pause();
 }
@@ -293,9 +294,9 @@ START_TEST(a_missing_store_is_made_only_when_that_is_wanted)
     const struct path path = path_in(parent, "store");
     sill_pool *pool = open_pool(0, 0);
     sill_store *store = NULL;
-    EXPECT(SILL_NOT_FOUND, try_open_store(pool, path.text, SILL_STORE_MUST_EXIST, &store));
+    EXPECT(SILL_MISSING, try_open_store(pool, path.text, SILL_STORE_MUST_EXIST, &store));
     expect_message(path.text);
-    EXPECT(SILL_NOT_FOUND, try_open_store(pool, path.text, SILL_STORE_READ_ONLY, &store));
+    EXPECT(SILL_MISSING, try_open_store(pool, path.text, SILL_STORE_READ_ONLY, &store));
     EXPECT(SILL_IO, try_open_store(pool, path_in(path.text, "deeper").text, 0, &store));
     ck_assert_int_ne(access(path.text, F_OK), 0);
 

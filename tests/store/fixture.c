@@ -111,7 +111,7 @@ void expect_kept(sill_store *store, const char *ids)
 {
     char kept[256] = "";
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
-    for (size_t i = 0; sill_checkpoint_at(store, i, &info, &test_error) == SILL_OK; i++) {
+    for (size_t i = 0; sill_store_checkpoint_at(store, i, &info, &test_error) == SILL_OK; i++) {
         const size_t used = strlen(kept);
         (void)snprintf(kept + used, sizeof kept - used, "%s%" PRId64, i > 0 ? " " : "", info.id);
     }
@@ -259,14 +259,14 @@ void series_expect(sill_table *table, struct series series)
 uint64_t count_rows(sill_table *table)
 {
     const sill_scan scan = SILL_SCAN_INIT;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     uint64_t count = 0;
     do {
-        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        OK(sill_table_scan(table, &scan, &bookmark, &page, &test_error));
         count += page.count;
     } while (page.more);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     return count;
 }

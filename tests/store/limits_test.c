@@ -26,20 +26,20 @@ static sill_address long_address(size_t index)
 static void expect_long_addresses(sill_table *table, size_t count)
 {
     sill_scan scan = SILL_SCAN_INIT;
-    scan.rows_max = 1; /* So that each also passes through a token. */
-    sill_buffer token = {0};
+    scan.rows_max = 1; /* So that each also passes through a bookmark. */
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     for (size_t i = 0; i < count; i++) {
         const sill_address address = long_address(i);
         expect_value(table, &address, test_noise(i, 8));
-        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        OK(sill_table_scan(table, &scan, &bookmark, &page, &test_error));
         REQUIRE(page.count == 1 && bytes_equal(page.rows[0].address.key, address.key) &&
                     bytes_equal(page.rows[0].address.field, address.field),
                 "row %zu is out of order", i);
     }
     ck_assert_uint_eq(count_rows(table), count);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
 }
 
 START_TEST(long_keys_keep_their_order_on_disk)
@@ -91,8 +91,9 @@ START_TEST(reads)
     sill_page page = {0};
     uint64_t size = 0;
     EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_get(values, &long_key, &value, &test_error));
-    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_list_read(lists, &long_key, 0, 0, &page, &test_error));
-    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_list_size(lists, &long_key, &size, &test_error));
+    EXPECT_LIMIT(SILL_KEY_SIZE_MAX,
+                 sill_table_read_list(lists, &long_key, 0, 0, &page, &test_error));
+    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_count_items(lists, &long_key, &size, &test_error));
     sill_scan scan = SILL_SCAN_INIT;
     scan.range.field.from = long_key.key;
     EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_scan(values, &scan, NULL, &page, &test_error));
@@ -149,7 +150,7 @@ START_TEST(metadata)
     OK(sill_store_checkpoint(fixture.store, 1, most, &test_error));
     fixture_reopen(&fixture);
     sill_buffer found = {0};
-    OK(sill_checkpoint_find(fixture.store, 1, 0, NULL, &found, &test_error));
+    OK(sill_store_find_checkpoint(fixture.store, 1, 0, NULL, &found, &test_error));
     ck_assert(bytes_equal(bytes_of(found), most));
     found.size = 0;
     OK(sill_table_get_metadata(open_values(fixture.store, "state"), &found, &test_error));

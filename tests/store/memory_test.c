@@ -115,7 +115,7 @@ START_TEST(one_list_far_larger_than_the_budget)
     sill_page page = {0};
     uint64_t next = 0;
     do {
-        OK(sill_list_read(table, &address, next, 0, &page, &test_error));
+        OK(sill_table_read_list(table, &address, next, 0, &page, &test_error));
         for (size_t i = 0; i < page.count; i++, next++) {
             REQUIRE(page.rows[i].item == next &&
                         bytes_equal(page.rows[i].value, test_noise(next, ITEM_SIZE)),
@@ -145,7 +145,7 @@ START_TEST(frozen_state_spills_like_any_other)
         OK(sill_view_open(fixture.store, &views[series.version], &test_error));
     }
     for (series.version = 0; series.version < VIEWS; series.version++) {
-        OK(sill_view_table(views[series.version], "state", &table, &test_error));
+        OK(sill_view_open_table(views[series.version], "state", &table, &test_error));
         series_expect(table, series);
     }
     expect_within_budget(watch, fixture.pool);

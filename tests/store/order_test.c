@@ -185,18 +185,18 @@ START_TEST(one_key_is_found_in_every_kind_of_layer)
     scan.flags = backward ? SILL_SCAN_BACKWARD : 0;
     scan.rows_max = _i < 2 ? 3 : 0;
     scan.range.key = (sill_span){text("k"), text("k"), SILL_SPAN_THROUGH, 0};
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     size_t seen = 0;
     do {
-        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        OK(sill_table_scan(table, &scan, &bookmark, &page, &test_error));
         for (size_t i = 0; i < page.count && seen++ < count; i++) {
             ck_assert_int_eq(page.rows[i].address.time, times[backward ? count - seen : seen - 1]);
         }
     } while (page.more && seen <= count);
     ck_assert_uint_eq(seen, count);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     fixture_close(&fixture);
 }
 END_TEST

@@ -22,14 +22,14 @@ static void expect_peek_to_match_scan(sill_table *table, const sill_scan *scan)
 {
     sill_buffer scanned = {0};
     sill_buffer peeked = {0};
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {.more = 1};
     for (int turn = 0; page.more; turn++) {
         if (turn < 2) {
             peeked.size = 0;
             OK(sill_table_peek(table, &scan->range, scan->flags, transcribe, &peeked, &test_error));
         }
-        OK(sill_table_scan(table, scan, &token, &page, &test_error));
+        OK(sill_table_scan(table, scan, &bookmark, &page, &test_error));
         for (size_t i = 0; i < page.count; i++) {
             transcribe(&scanned, &page.rows[i], page.rows[i].value.size);
         }
@@ -37,7 +37,7 @@ static void expect_peek_to_match_scan(sill_table *table, const sill_scan *scan)
     REQUIRE(bytes_equal(bytes_of(peeked), bytes_of(scanned)), "%zu bytes of rows, not %zu",
             peeked.size, scanned.size);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     sill_buffer_free(&peeked);
     sill_buffer_free(&scanned);
 }

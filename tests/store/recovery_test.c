@@ -134,7 +134,7 @@ START_TEST(commit_drops_checkpoints_but_no_entries)
     expect_kept(store, "298 299");
     series_expect(story.table, (struct series){.count = 300, .value_size = 8});
 
-    EXPECT(SILL_NOT_FOUND, sill_store_restore(store, 297, 0, &test_error));
+    EXPECT(SILL_MISSING, sill_store_restore(store, 297, 0, &test_error));
     expect_message("297");
     restore(store, 298);
     expect_size(&story, 299);
@@ -197,12 +197,12 @@ START_TEST(forks_are_told_apart_by_their_tokens)
     expect_kept(store, "1 2 3 2");
 
     sill_checkpoint_info older = SILL_CHECKPOINT_INFO_INIT;
-    OK(sill_checkpoint_at(store, 1, &older, &test_error));
+    OK(sill_store_checkpoint_at(store, 1, &older, &test_error));
     OK(sill_store_restore(store, 2, older.token, &test_error));
     expect_text(story.table, "a", 0, "2");
     restore(store, 2);
     expect_text(story.table, "a", 0, "new");
-    EXPECT(SILL_NOT_FOUND, sill_store_restore(store, 3, older.token, &test_error));
+    EXPECT(SILL_MISSING, sill_store_restore(store, 3, older.token, &test_error));
     fixture_close(&story.fixture);
 }
 END_TEST

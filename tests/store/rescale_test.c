@@ -160,18 +160,18 @@ static uint64_t check_scan(struct world *world, enum kind kind, const struct sha
     sill_scan scan = SILL_SCAN_INIT;
     scan.flags = flags;
     scan.rows_max = 1 + below(world, 200);
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     uint64_t rows = 0;
     do {
-        OK(sill_table_scan(shard->tables[kind], &scan, &token, &page, &test_error));
+        OK(sill_table_scan(shard->tables[kind], &scan, &bookmark, &page, &test_error));
         for (size_t i = 0; i < page.count; i++) {
             check_row(world, kind, shard, &page.rows[i]);
         }
         rows += page.count;
     } while (page.more);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     return rows;
 }
 
@@ -189,7 +189,7 @@ static uint64_t check_points(const struct world *world, enum kind kind, const st
         const struct cell *cell = live_cell(world, kind, at.group, i / TIMES % KEYS, at.time);
         uint64_t size = cell != NULL;
         if (kind == LISTS) {
-            OK(sill_list_size(shard->tables[kind], &at, &size, &test_error));
+            OK(sill_table_count_items(shard->tables[kind], &at, &size, &test_error));
         } else {
             EXPECT(cell != NULL ? SILL_OK : SILL_NOT_FOUND,
                    sill_table_get(shard->tables[kind], &at, &value, &test_error));
@@ -211,8 +211,8 @@ static void check_shares(const struct world *world, const struct shard *shard, b
     uint32_t group = shard->groups.first;
     for (size_t i = 0;
          (of_table ? sill_table_share_at(shard->tables[VALUES], i, &share, &metadata, &test_error)
-                   : sill_checkpoint_share_at(shard->store, world->checkpoint_id, 0, i, &share,
-                                              &metadata, &test_error)) == SILL_OK;
+                   : sill_store_share_at(shard->store, world->checkpoint_id, 0, i, &share,
+                                         &metadata, &test_error)) == SILL_OK;
          i++) {
         REQUIRE(share.groups.first == group, "shares leave a gap");
         for (; group < share.groups.end; group++) {
@@ -242,7 +242,8 @@ static void check_shard(struct world *world, const struct shard *shard)
         ck_assert_uint_eq(count, rows[VALUES]);
     }
     sill_page page = {0};
-    OK(sill_table_earliest(shard->tables[TIMERS], INT64_MAX, UINT32_MAX, &page, &test_error));
+    OK(sill_table_earliest(shard->tables[TIMERS], SILL_GROUPS_ALL, INT64_MAX, UINT32_MAX, &page,
+                           &test_error));
     ck_assert_uint_eq(page.count, rows[TIMERS]);
     sill_page_free(&page);
     check_shares(world, shard, true);

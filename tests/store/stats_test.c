@@ -59,13 +59,13 @@ START_TEST(a_list_is_a_hit_on_disk_if_any_of_it_is_there)
     sill_table *table = open_table(fixture.store, "lists", SILL_RULE_APPEND, 0, 0);
     const sill_address address = {.key = text("a")};
     sill_page page = {0};
-    OK(sill_list_read(table, &address, 0, 0, &page, &test_error));
+    OK(sill_table_read_list(table, &address, 0, 0, &page, &test_error));
     OK(sill_table_append(table, &address, text("1"), &test_error));
-    OK(sill_list_read(table, &address, 0, 0, &page, &test_error));
+    OK(sill_table_read_list(table, &address, 0, 0, &page, &test_error));
     expect_reads(fixture.store, 1, 0, 1);
     OK(sill_store_spill(fixture.store, &test_error));
     OK(sill_table_append(table, &address, text("2"), &test_error));
-    OK(sill_list_read(table, &address, 0, 0, &page, &test_error));
+    OK(sill_table_read_list(table, &address, 0, 0, &page, &test_error));
     expect_reads(fixture.store, 1, 1, 1);
     sill_page_free(&page);
     fixture_close(&fixture);

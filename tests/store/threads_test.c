@@ -90,7 +90,7 @@ static uint64_t check_writer(struct tables tables, int64_t writer)
 {
     const sill_address own = {.time = writer};
     sill_page log = {0};
-    OK(sill_list_read(tables.logs, &own, 0, TURNS, &log, &test_error));
+    OK(sill_table_read_list(tables.logs, &own, 0, TURNS, &log, &test_error));
     const uint64_t turns = log.count;
     for (uint64_t turn = 0; turn < turns; turn++) {
         REQUIRE(bytes_equal(log.rows[turn].value, test_noise(turn, LOG_ITEM_SIZE)),
@@ -127,9 +127,9 @@ static void *read_views(void *argument)
         sill_view *view = NULL;
         struct tables tables;
         OK(sill_view_open(shared->store, &view, &test_error));
-        OK(sill_view_table(view, "slots", &tables.slots, &test_error));
-        OK(sill_view_table(view, "counts", &tables.counts, &test_error));
-        OK(sill_view_table(view, "logs", &tables.logs, &test_error));
+        OK(sill_view_open_table(view, "slots", &tables.slots, &test_error));
+        OK(sill_view_open_table(view, "counts", &tables.counts, &test_error));
+        OK(sill_view_open_table(view, "logs", &tables.logs, &test_error));
         const uint64_t rows = count_rows(tables.slots);
         (void)check_writers(tables);
         REQUIRE(count_rows(tables.slots) == rows, "a view changed");
@@ -178,7 +178,7 @@ static void check_state_and_checkpoints(struct shared *shared)
     ck_assert_uint_gt(shared->folds, 0);
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     size_t kept = 0;
-    for (uint64_t turns = 0; sill_checkpoint_at(shared->store, kept, &info, NULL) == SILL_OK;
+    for (uint64_t turns = 0; sill_store_checkpoint_at(shared->store, kept, &info, NULL) == SILL_OK;
          kept++) {
         restore(shared->store, info.id);
         const uint64_t turns_before = turns;

@@ -108,7 +108,7 @@ START_TEST(a_host_copies_pinned_files_and_imports_them)
 {
     struct fixture fixture = two_checkpoints();
     sill_export *handle = NULL;
-    EXPECT(SILL_NOT_FOUND, sill_export_open(fixture.store, 3, 0, &handle, &test_error));
+    EXPECT(SILL_MISSING, sill_export_open(fixture.store, 3, 0, &handle, &test_error));
     OK(sill_export_open(fixture.store, 1, 0, &handle, &test_error));
     OK(sill_table_drop(open_values(fixture.store, "t"), &test_error));
     checkpoint_and_commit(fixture.store, 3);
@@ -147,7 +147,8 @@ START_TEST(a_checkpoint_that_is_only_exported_is_not_kept)
     OK(sill_table_drop(open_values(fixture.store, "t"), &test_error));
     checkpoint_and_commit(fixture.store, 4);
     OK(sill_checkpoint_export(checkpoint, &handle, &test_error));
-    EXPECT(SILL_NOT_FOUND, sill_checkpoint_find(fixture.store, 3, 0, NULL, NULL, &test_error));
+    EXPECT(SILL_NOT_FOUND,
+           sill_store_find_checkpoint(fixture.store, 3, 0, NULL, NULL, &test_error));
 
     sill_source source = source_in(fixture.directory);
     source.manifest = sill_export_manifest(handle);
@@ -217,7 +218,7 @@ START_TEST(dropping_the_only_checkpoint_keeps_the_state_until_the_close)
     struct fixture fixture = two_checkpoints();
     OK(sill_store_commit(fixture.store, 2, &test_error));
     fixture_reopen(&fixture);
-    OK(sill_checkpoint_drop(fixture.store, SILL_CHECKPOINT_CURRENT, 0, &test_error));
+    OK(sill_store_drop_checkpoint(fixture.store, SILL_CHECKPOINT_CURRENT, 0, &test_error));
     OK(sill_store_settle(fixture.store, &test_error));
     series_expect(open_values(fixture.store, "t"), base);
     fixture_reopen(&fixture);
@@ -231,10 +232,10 @@ START_TEST(any_checkpoint_but_the_current_one_can_be_dropped)
 {
     struct fixture fixture = two_checkpoints();
     restore(fixture.store, 1);
-    EXPECT(SILL_INVALID, sill_checkpoint_drop(fixture.store, 1, 0, &test_error));
-    EXPECT(SILL_NOT_FOUND, sill_checkpoint_drop(fixture.store, 3, 0, &test_error));
+    EXPECT(SILL_INVALID, sill_store_drop_checkpoint(fixture.store, 1, 0, &test_error));
+    EXPECT(SILL_MISSING, sill_store_drop_checkpoint(fixture.store, 3, 0, &test_error));
     const size_t files = count_files(fixture.directory, ".run");
-    OK(sill_checkpoint_drop(fixture.store, 2, 0, &test_error));
+    OK(sill_store_drop_checkpoint(fixture.store, 2, 0, &test_error));
     ck_assert_uint_eq(count_files(fixture.directory, ".run"), files - 1);
     fixture_reopen(&fixture);
     expect_kept(fixture.store, "1");
@@ -289,9 +290,9 @@ START_TEST(sources_that_do_not_fit_together_are_refused)
     expect_refusal(pool, low, make_source(pool, (sill_groups){64, 128}, 5), SILL_INVALID,
                    "table \"t\" differs in its bucket span");
     expect_refusal(pool, low, source_in(fixture.directory), SILL_INVALID, "has 128 groups, but");
-    expect_refusal(pool, low, source_in(test_directory()), SILL_NOT_FOUND, "there is no store");
+    expect_refusal(pool, low, source_in(test_directory()), SILL_MISSING, "there is no store");
     low.checkpoint_id = 7;
-    expect_refusal(pool, low, high, SILL_NOT_FOUND, "checkpoint 7 is not kept");
+    expect_refusal(pool, low, high, SILL_MISSING, "checkpoint 7 is not kept");
     low.checkpoint_id = 1;
 
     const char *target = test_directory();

@@ -89,7 +89,7 @@ static void check_points(struct reader *reader, size_t index)
         }
         size_t item = 0;
         do {
-            OK(sill_list_read(table, &address, item, 2, &reader->page, &test_error));
+            OK(sill_table_read_list(table, &address, item, 2, &reader->page, &test_error));
             REQUIRE(item + reader->page.count <= entry->count, "a list is too long");
             for (size_t i = 0; i < reader->page.count; i++) {
                 expect_items(reader->page.rows[i].value, &entry->seeds[item++], 1);
@@ -215,7 +215,7 @@ static void disturb(struct writer *writer)
     ck_assert_uint_gt(after.purged_buckets, before.purged_buckets);
     ck_assert_uint_gt(after.manifest_bytes, before.manifest_bytes);
     sill_checkpoint_info oldest = SILL_CHECKPOINT_INFO_INIT;
-    OK(sill_checkpoint_at(store, 0, &oldest, &test_error));
+    OK(sill_store_checkpoint_at(store, 0, &oldest, &test_error));
     ck_assert_int_eq(oldest.id, writer->checkpoint_id);
 }
 
@@ -228,7 +228,7 @@ static void read_beside(struct writer *writer)
     sill_view *view = NULL;
     OK(sill_view_open(writer->fixture.store, &view, &test_error));
     for (size_t i = 0; i < TABLES; i++) {
-        OK(sill_view_table(view, table_names[i], &moment.tables[i], &test_error));
+        OK(sill_view_open_table(view, table_names[i], &moment.tables[i], &test_error));
     }
     struct reader readers[READERS] = {0};
     for (struct reader *reader = readers; reader < readers + READERS; reader++) {

@@ -32,7 +32,7 @@ uint64_t host_entries(struct host *host)
 {
     uint64_t entries = 0;
     sill_table *table;
-    for (size_t i = 0; sill_table_at(host->store, i, &table, &test_error) == SILL_OK; i++) {
+    for (size_t i = 0; sill_store_table_at(host->store, i, &table, &test_error) == SILL_OK; i++) {
         entries += count_rows(table);
     }
     return entries;

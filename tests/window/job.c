@@ -141,15 +141,15 @@ uint64_t job_entries(struct job *job, const char *table_name)
     sill_table *table;
     OK(sill_table_open(job->store, table_name, NULL, &table, &test_error));
     const sill_scan scan = SILL_SCAN_INIT;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     uint64_t entries = 0;
     do {
-        OK(sill_table_scan(table, &scan, &token, &page, &test_error));
+        OK(sill_table_scan(table, &scan, &bookmark, &page, &test_error));
         entries += page.count;
     } while (page.more);
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     return entries;
 }
 
@@ -157,7 +157,7 @@ uint64_t job_all_entries(struct job *job)
 {
     uint64_t entries = 0;
     sill_table *table;
-    for (size_t i = 0; sill_table_at(job->store, i, &table, &test_error) == SILL_OK; i++) {
+    for (size_t i = 0; sill_store_table_at(job->store, i, &table, &test_error) == SILL_OK; i++) {
         sill_table_info info = SILL_TABLE_INFO_INIT;
         OK(sill_table_get_info(table, &info, &test_error));
         entries += job_entries(job, info.name);

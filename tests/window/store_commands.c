@@ -155,7 +155,8 @@ static void run_kept(struct script *script)
 {
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     PRINT(script, "checkpoints");
-    for (size_t i = 0; sill_checkpoint_at(script->job.store, i, &info, NULL) == SILL_OK; i++) {
+    for (size_t i = 0; sill_store_checkpoint_at(script->job.store, i, &info, NULL) == SILL_OK;
+         i++) {
         PRINT(script, " %" PRId64, info.id);
     }
     PRINT(script, "\n");

@@ -110,7 +110,7 @@ static inline void for_each_buffer(sill_collection *collection, void (*act)(sill
     act(&collection->folded);
     act(&collection->bounds[0]);
     act(&collection->bounds[1]);
-    act(&collection->token);
+    act(&collection->bookmark);
 }
 
 void sill_collection_close(sill_collection *collection)

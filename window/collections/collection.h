@@ -38,7 +38,7 @@ struct sill_collection {
     sill_buffer partial;   /* An accumulator on its way there. */
     sill_buffer folded;    /* The stored one, while that is folded into it. */
     sill_buffer bounds[2]; /* Of a pass. */
-    sill_buffer token;
+    sill_buffer bookmark;
     sill_page rows;
 };
 

@@ -76,7 +76,7 @@ sill_status expiry_deadline(const sill_collection *collection, int64_t *deadline
 {
     if (collection->time_to_live > 0 && !collection->has_clock) {
         return error_set(error, SILL_INVALID,
-                         "call sill_collection_set_clock() before writing with a time to live");
+                         "call sill_collection_advance_clock() before writing with a time to live");
     }
     *deadline = time_clamp((int128)collection->clock + collection->time_to_live);
     return SILL_OK;
@@ -107,7 +107,8 @@ static sill_status sweep(sill_collection *collection, bool *more, sill_error *er
 {
     sill_page *notes = &collection->rows;
     TRY(load_lowest_clock(collection, error));
-    TRY(sill_table_earliest(collection->due, collection->clock, SWEEP_NOTES, notes, error));
+    TRY(sill_table_earliest(collection->due, SILL_GROUPS_ALL, collection->clock, SWEEP_NOTES, notes,
+                            error));
     for (size_t i = 0; i < notes->count; i++) {
         TRY(follow_note(collection, &notes->rows[i].address, error));
     }
@@ -154,8 +155,8 @@ static sill_status move_clock(sill_collection *collection, int64_t now, bool *mo
     return sweep(collection, more, error);
 }
 
-sill_status sill_collection_set_clock(sill_collection *collection, int64_t now, bool *more,
-                                      sill_error *error)
+sill_status sill_collection_advance_clock(sill_collection *collection, int64_t now, bool *more,
+                                          sill_error *error)
 {
     bool unasked;
     more = more != NULL ? more : &unasked;

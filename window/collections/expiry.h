@@ -12,7 +12,7 @@
 #ifndef WINDOW_COLLECTIONS_EXPIRY_H
 #define WINDOW_COLLECTIONS_EXPIRY_H
 
-#include "sill/collections.h"
+#include "sill/collection.h"
 
 sill_status expiry_open(sill_collection *collection, sill_store *store, const char *name,
                         sill_error *error);

@@ -211,11 +211,11 @@ static sill_status fetch_rows(struct pass *pass, sill_error *error)
     if (pass->started) {
         pass->scan.rows_max = (uint32_t)size_min(2 * (size_t)pass->scan.rows_max, PASS_ROWS_MAX);
     } else {
-        collection->token.size = 0;
+        collection->bookmark.size = 0;
     }
     pass->started = true;
     pass->next_row = 0;
-    return sill_table_scan(collection->items, &pass->scan, &collection->token, &collection->rows,
+    return sill_table_scan(collection->items, &pass->scan, &collection->bookmark, &collection->rows,
                            error);
 }
 

@@ -9,7 +9,7 @@
 #ifndef WINDOW_COLLECTIONS_INSTANCE_H
 #define WINDOW_COLLECTIONS_INSTANCE_H
 
-#include "sill/collections.h"
+#include "sill/collection.h"
 
 enum {
     DEADLINE_SIZE = 8

@@ -10,7 +10,7 @@
 #ifndef WINDOW_COLLECTIONS_LAYOUT_H
 #define WINDOW_COLLECTIONS_LAYOUT_H
 
-#include "sill/collections.h"
+#include "sill/collection.h"
 #include "window/collections/ordered.h"
 
 enum lead {

@@ -19,17 +19,17 @@ static sill_status check_member(const sill_collection *member, sill_sharing shar
 static sill_status copy_items(sill_collection *to, sill_collection *from,
                               const sill_selection *selection, sill_error *error)
 {
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_item_page page = {.more = 1};
     sill_status status = SILL_OK;
     while (status == SILL_OK && page.more != 0) {
-        status = sill_collection_read(from, NULL, selection, 0, &token, &page, error);
+        status = sill_collection_read(from, NULL, selection, 0, &bookmark, &page, error);
         if (status == SILL_OK) {
             status = sill_collection_add(to, NULL, page.items, page.count, error);
         }
     }
     sill_item_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     return status;
 }
 
@@ -40,7 +40,7 @@ static sill_status copy_piece(sill_collection *to, sill_collection *const *lists
     uint64_t size = 0;
     int128 total = 0;
     for (size_t i = 0; i < list_count; i++) {
-        TRY(sill_collection_size(lists[i], NULL, NULL, &size, error));
+        TRY(sill_collection_count(lists[i], NULL, NULL, &size, error));
         total += size;
     }
     int128 first = total * index / count;
@@ -48,7 +48,7 @@ static sill_status copy_piece(sill_collection *to, sill_collection *const *lists
     sill_status status = SILL_OK;
     for (size_t i = 0; i < list_count && status == SILL_OK; i++, first -= size, last -= size) {
         const sill_selection piece = {SILL_SPAN_ALL, time_clamp(first), time_clamp(last)};
-        TRY(sill_collection_size(lists[i], NULL, NULL, &size, error));
+        TRY(sill_collection_count(lists[i], NULL, NULL, &size, error));
         status = copy_items(to, lists[i], &piece, error);
     }
     return status;

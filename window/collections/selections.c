@@ -1,7 +1,7 @@
 /* The calls that take a selection: read, contains, size and clear.
  *
- * A read's token is the lowest field that it has not passed: the last one given, and a zero byte.
- * The store's own token would not do, since it names the home. */
+ * A read's bookmark is the lowest field that it has not passed: the last one given, and a zero
+ * byte. The store's own bookmark would not do, since it names the home. */
 #include "window/buffers.h"
 #include "window/collections/collection.h"
 #include "window/collections/tables.h"
@@ -62,22 +62,22 @@ static void point_at_bytes(sill_item_page *page)
     page->items = items;
 }
 
-static sill_status set_token(sill_buffer *token, sill_bytes last_field, sill_error *error)
+static sill_status set_bookmark(sill_buffer *bookmark, sill_bytes last_field, sill_error *error)
 {
-    TRY(sill_buffer_reserve(token, last_field.size + 1, error));
-    *bytes_copy(token->data, last_field) = 0;
-    token->size = last_field.size + 1;
+    TRY(sill_buffer_reserve(bookmark, last_field.size + 1, error));
+    *bytes_copy(bookmark->data, last_field) = 0;
+    bookmark->size = last_field.size + 1;
     return SILL_OK;
 }
 
-static sill_status fill_page(struct choice *choice, uint32_t items_max, sill_buffer *token,
+static sill_status fill_page(struct choice *choice, uint32_t items_max, sill_buffer *bookmark,
                              sill_item_page *page, sill_error *error)
 {
     sill_collection *collection = choice->instance.collection;
-    if (token != NULL && token->size > 0) {
-        REQUIRE_ARGUMENT(token->data, error);
-        if (bytes_compare(bytes_of(token), choice->fields.from) > 0) {
-            choice->fields.from = bytes_of(token);
+    if (bookmark != NULL && bookmark->size > 0) {
+        REQUIRE_ARGUMENT(bookmark->data, error);
+        if (bytes_compare(bytes_of(bookmark), choice->fields.from) > 0) {
+            choice->fields.from = bytes_of(bookmark);
         }
     }
     struct pass pass = pass_over(&choice->instance, choice->fields, items_max);
@@ -94,13 +94,14 @@ static sill_status fill_page(struct choice *choice, uint32_t items_max, sill_buf
     }
     TRY(status);
     point_at_bytes(page);
-    return token != NULL && page->count > 0 ? set_token(token, bytes_of(&collection->field), error)
-                                            : SILL_OK;
+    return bookmark != NULL && page->count > 0
+               ? set_bookmark(bookmark, bytes_of(&collection->field), error)
+               : SILL_OK;
 }
 
 sill_status sill_collection_read(sill_collection *collection, const sill_scope *scope,
                                  const sill_selection *selection, uint32_t items_max,
-                                 sill_buffer *token, sill_item_page *page, sill_error *error)
+                                 sill_buffer *bookmark, sill_item_page *page, sill_error *error)
 {
     REQUIRE_ARGUMENT(page, error);
     empty_page(page);
@@ -112,8 +113,8 @@ sill_status sill_collection_read(sill_collection *collection, const sill_scope *
     struct choice choice;
     sill_status status = choose(collection, scope, selection, &choice, error);
     if (status == SILL_OK) {
-        status =
-            fill_page(&choice, items_max > 0 ? items_max : PAGE_ITEMS_DEFAULT, token, page, error);
+        status = fill_page(&choice, items_max > 0 ? items_max : PAGE_ITEMS_DEFAULT, bookmark, page,
+                           error);
     }
     status = scope_leave(&choice.instance, status, error);
     if (status != SILL_OK) {
@@ -167,8 +168,9 @@ sill_status sill_collection_contains(sill_collection *collection, const sill_sco
     return count > 0 ? SILL_OK : SILL_NOT_FOUND;
 }
 
-sill_status sill_collection_size(sill_collection *collection, const sill_scope *scope,
-                                 const sill_selection *selection, uint64_t *size, sill_error *error)
+sill_status sill_collection_count(sill_collection *collection, const sill_scope *scope,
+                                  const sill_selection *selection, uint64_t *size,
+                                  sill_error *error)
 {
     REQUIRE_ARGUMENT(size, error);
     *size = 0;

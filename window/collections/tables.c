@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/options.h"
-#include "sill/collections.h"
+#include "sill/collection.h"
 
 /* The version of everything that collections and storage keep. */
 #define FORMAT_PREFIX "format 1: "

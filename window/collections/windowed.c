@@ -65,7 +65,7 @@ static inline void for_each_buffer(sill_storage *storage, void (*act)(sill_buffe
     act(&storage->keys[0]);
     act(&storage->keys[1]);
     act(&storage->found);
-    act(&storage->token);
+    act(&storage->bookmark);
 }
 
 void sill_storage_close(sill_storage *storage)

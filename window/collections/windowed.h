@@ -25,7 +25,7 @@ struct sill_storage {
     struct session_index index;
     sill_buffer keys[2]; /* Of a slot, or of the two ends of a range. */
     sill_buffer found;
-    sill_buffer token;
+    sill_buffer bookmark;
     sill_page rows;
 };
 

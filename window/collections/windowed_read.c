@@ -58,7 +58,7 @@ static sill_status read_slots(sill_storage *storage, sill_scan scan, sill_stored
     const bool one_by_one = storage->values != NULL;
     scan.rows_max = one_by_one ? 1 : scan.rows_max;
     do {
-        TRY(sill_table_scan(storage->slots, &scan, &storage->token, &storage->rows, error));
+        TRY(sill_table_scan(storage->slots, &scan, &storage->bookmark, &storage->rows, error));
         for (size_t i = 0; i < rows->count; i++) {
             sill_stored stored;
             TRY(windowed_decode(storage, &rows->rows[i], &stored, error));
@@ -70,7 +70,7 @@ static sill_status read_slots(sill_storage *storage, sill_scan scan, sill_stored
 }
 
 static sill_status read_page(sill_storage *storage, const sill_window *window, sill_span keys,
-                             uint32_t rows_max, sill_buffer *token, sill_stored_page *page,
+                             uint32_t rows_max, sill_buffer *bookmark, sill_stored_page *page,
                              sill_error *error)
 {
     sill_scan scan = SILL_SCAN_INIT;
@@ -79,20 +79,20 @@ static sill_status read_page(sill_storage *storage, const sill_window *window, s
     if (window != NULL) {
         TRY(windowed_range(storage, *window, keys, &scan.range, error));
     }
-    /* On a copy, so that a failure leaves the caller's token as it was. */
-    const sill_bytes place = token != NULL ? bytes_of(token) : (sill_bytes){NULL, 0};
-    TRY(CHECK_BYTES(place, "a token", SILL_KEY_SIZE_MAX, error));
-    TRY(assign_bytes(&storage->token, place, error));
+    /* On a copy, so that a failure leaves the caller's bookmark as it was. */
+    const sill_bytes place = bookmark != NULL ? bytes_of(bookmark) : (sill_bytes){NULL, 0};
+    TRY(CHECK_BYTES(place, "a bookmark", SILL_KEY_SIZE_MAX, error));
+    TRY(assign_bytes(&storage->bookmark, place, error));
     TRY(read_slots(storage, scan, page, error));
-    if (token == NULL) {
+    if (bookmark == NULL) {
         return SILL_OK;
     }
-    TRY(sill_buffer_reserve(token, storage->token.size, error));
-    return assign_bytes(token, bytes_of(&storage->token), error);
+    TRY(sill_buffer_reserve(bookmark, storage->bookmark.size, error));
+    return assign_bytes(bookmark, bytes_of(&storage->bookmark), error);
 }
 
 sill_status sill_storage_read(sill_storage *storage, const sill_window *window,
-                              const sill_span *keys, uint32_t rows_max, sill_buffer *token,
+                              const sill_span *keys, uint32_t rows_max, sill_buffer *bookmark,
                               sill_stored_page *page, sill_error *error)
 {
     REQUIRE_ARGUMENT(page, error);
@@ -106,7 +106,7 @@ sill_status sill_storage_read(sill_storage *storage, const sill_window *window,
     }
     TRY(window != NULL ? windowed_check_window(*window, error) : SILL_OK);
     windowed_enter(storage);
-    const sill_status status = read_page(storage, window, span, rows_max, token, page, error);
+    const sill_status status = read_page(storage, window, span, rows_max, bookmark, page, error);
     return end_page(page, windowed_leave(storage, status));
 }
 

@@ -173,9 +173,9 @@ sill_status session_slot_remove(sill_storage *storage, const sill_slot *slot, si
 sill_status session_slots_forget(sill_storage *storage, const sill_range *range, sill_error *error)
 {
     const sill_scan scan = {sizeof scan, 0, FORGET_ROWS, PAGE_BYTES_MAX, *range};
-    storage->token.size = 0;
+    storage->bookmark.size = 0;
     for (bool more = storage->values != NULL; more; more = storage->rows.more != 0) {
-        TRY(sill_table_scan(storage->slots, &scan, &storage->token, &storage->rows, error));
+        TRY(sill_table_scan(storage->slots, &scan, &storage->bookmark, &storage->rows, error));
         for (size_t i = 0; i < storage->rows.count; i++) {
             sill_stored stored;
             TRY(windowed_decode(storage, &storage->rows.rows[i], &stored, error));

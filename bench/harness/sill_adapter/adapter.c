@@ -163,7 +163,7 @@ static void close_store(void *store)
     sill_timers_close(state->timers);
     sill_timer_page_free(&state->timer_page);
     sill_page_free(&state->page);
-    sill_buffer_free(&state->token);
+    sill_buffer_free(&state->bookmark);
     sill_buffer_free(&state->results);
     sill_store_close(state->store);
     sill_pool_close(state->pool);

@@ -35,8 +35,8 @@ static void probe_slice(struct state *state, const struct events *batch, const u
                                             .time = batch->times[i] - age}};
     }
     do {
-        state_check(state, sill_lists_read(state->table, state->requests, batch->count, 0,
-                                           &state->page, &state->error));
+        state_check(state, sill_table_read_lists(state->table, state->requests, batch->count, 0,
+                                                 &state->page, &state->error));
         const sill_row *row = state->page.rows;
         for (size_t i = 0; i < batch->count; i++) {
             for (uint32_t left = state->requests[i].row_count; left > 0; left--) {
@@ -110,9 +110,9 @@ void state_scan(void *store, int64_t window, struct sink *sink)
     sill_scan scan = SILL_SCAN_INIT;
     scan.range.time_first = window;
     scan.range.time_last = window;
-    state->token.size = 0;
+    state->bookmark.size = 0;
     do {
-        state_check(state, sill_table_scan(state->table, &scan, &state->token, &state->page,
+        state_check(state, sill_table_scan(state->table, &scan, &state->bookmark, &state->page,
                                            &state->error));
         for (size_t i = 0; i < state->page.count; i++) {
             const sill_row *row = &state->page.rows[i];

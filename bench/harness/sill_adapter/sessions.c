@@ -4,7 +4,7 @@
  *     lists    time = list id     -> items, so that lists of about one age share a bucket
  *     alarms   time, key          -> nothing, time-major, purged behind the watermark
  *
- * sill/window.h is not used: it folds a session into one value, and the largest session here is
+ * sill/windows.h is not used: it folds a session into one value, and the largest session here is
  * larger than the budget. */
 #include "state.h"
 
@@ -85,8 +85,8 @@ static void take(void *store, const uint64_t *lists, size_t count, item_visitor 
         state->requests[i] = (sill_list_request){.address = state->ops[i].address};
     }
     do {
-        state_check(state, sill_lists_read(state->lists, state->requests, count, 0, &state->page,
-                                           &state->error));
+        state_check(state, sill_table_read_lists(state->lists, state->requests, count, 0,
+                                                 &state->page, &state->error));
         const sill_row *row = state->page.rows;
         for (size_t i = 0; i < count; i++) {
             for (uint32_t left = state->requests[i].row_count; left > 0; left--) {
@@ -118,7 +118,7 @@ static void pass_alarms(struct state *state, int64_t watermark)
     }
     state->alarms_first = watermark < INT64_MAX ? watermark + 1 : watermark;
     state->alarms_rung = false;
-    state->token.size = 0;
+    state->bookmark.size = 0;
 }
 
 static size_t due(void *store, int64_t watermark, struct alarm alarms[BATCH_EVENTS])
@@ -130,7 +130,7 @@ static size_t due(void *store, int64_t watermark, struct alarm alarms[BATCH_EVEN
         scan.rows_max = BATCH_EVENTS;
         scan.range.time_first = state->alarms_first;
         scan.range.time_last = watermark;
-        state_check(state, sill_table_scan(state->alarms, &scan, &state->token, &state->page,
+        state_check(state, sill_table_scan(state->alarms, &scan, &state->bookmark, &state->page,
                                            &state->error));
         state->alarms_rung = !state->page.more;
         count = state->page.count;

@@ -16,7 +16,7 @@ struct state {
     sill_error error;
     sill_buffer results;
     sill_page page;
-    sill_buffer token;
+    sill_buffer bookmark;
     /* Filled in once, but for what differs from event to event. */
     sill_op writes[BATCH_EVENTS];
     sill_op reads[BATCH_EVENTS];

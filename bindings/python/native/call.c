@@ -32,8 +32,9 @@ bool call_enter_last(struct call *call, struct handle *handle)
     return true;
 }
 
-static bool leave(struct call *call, bool failed)
+bool call_leave(struct call *call, sill_status status)
 {
+    const bool failed = status < 0;
     if (call->thread != NULL) {
         PyEval_RestoreThread(call->thread);
     }
@@ -51,11 +52,6 @@ static bool leave(struct call *call, bool failed)
     return !failed;
 }
 
-bool call_leave(struct call *call, sill_status status)
-{
-    return leave(call, status < 0);
-}
-
 PyObject *call_answer(struct call *call, sill_status status)
 {
     if (!call_leave(call, status)) {
@@ -67,7 +63,7 @@ PyObject *call_answer(struct call *call, sill_status status)
 
 PyObject *call_finish(struct call *call, sill_status status)
 {
-    return leave(call, status != SILL_OK) ? Py_NewRef(Py_None) : NULL;
+    return call_leave(call, status) ? Py_NewRef(Py_None) : NULL;
 }
 
 bool call_enter_opening(struct call *call, struct handle *parent, enum handle_kind kind,
@@ -84,7 +80,7 @@ bool call_enter_opening(struct call *call, struct handle *parent, enum handle_ki
 
 PyObject *call_finish_opening(struct call *call, sill_status status)
 {
-    if (!leave(call, status != SILL_OK)) {
+    if (!call_leave(call, status)) {
         Py_CLEAR(call->child);
     }
     return (PyObject *)call->child;

@@ -28,7 +28,7 @@ bool call_enter_last(struct call *call, struct handle *handle);
 bool call_leave(struct call *call, sill_status status);
 /* The same, giving whether `status` is SILL_OK. It raises for SILL_EXPIRED too. */
 PyObject *call_answer(struct call *call, sill_status status);
-/* As call_leave(), but also for the SILL_NOT_FOUND of a missing checkpoint. It gives None. */
+/* As call_leave(), giving None. */
 PyObject *call_finish(struct call *call, sill_status status);
 
 /* A call on `parent` that opens the object of `call->child`, a new handle. If the first returns

@@ -36,7 +36,7 @@ static PyObject *checkpoint_at(PyObject *module UNUSED, PyObject *arguments)
         return NULL;
     }
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
-    const sill_status status = sill_checkpoint_at(handle->store, index, &info, &call.error);
+    const sill_status status = sill_store_checkpoint_at(handle->store, index, &info, &call.error);
     if (!call_leave(&call, status)) {
         return NULL;
     }
@@ -55,7 +55,7 @@ static PyObject *checkpoint_find(PyObject *module UNUSED, PyObject *arguments)
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     sill_buffer metadata = {0};
     const sill_status status =
-        sill_checkpoint_find(handle->store, id, 0, &info, &metadata, &call.error);
+        sill_store_find_checkpoint(handle->store, id, 0, &info, &metadata, &call.error);
     PyObject *found = NULL;
     if (call_leave(&call, status)) {
         found = status == SILL_OK

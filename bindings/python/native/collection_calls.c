@@ -164,19 +164,19 @@ static PyObject *collection_read(PyObject *module UNUSED, PyObject *arguments)
     struct scoped_call on;
     uint32_t items_max;
     PyObject *place;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_item_page page = {0};
     PyObject *result = NULL;
     if (PyArg_ParseTuple(arguments, "O&O&O&O&O", as_collection, &on.handle, as_scope, &on.scope,
                          as_selection, &on.selection, as_uint32, &items_max, &place) &&
-        token_read(place, &token) &&
+        bookmark_read(place, &bookmark) &&
         call_enter(&on.call, on.handle, place == Py_None ? CALL_BRIEF : CALL_LONG) &&
         call_leave(&on.call, sill_collection_read(on.handle->collection, &on.scope, &on.selection,
-                                                  items_max, &token, &page, &on.call.error))) {
-        result = page_object(page.count, item_at, page.items, page.more ? &token : NULL);
+                                                  items_max, &bookmark, &page, &on.call.error))) {
+        result = page_object(page.count, item_at, page.items, page.more ? &bookmark : NULL);
     }
     sill_item_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     return result;
 }
 
@@ -185,8 +185,8 @@ static PyObject *collection_size(PyObject *module UNUSED, PyObject *arguments)
     struct scoped_call on;
     uint64_t size;
     if (!enter_with_selection(&on, arguments, CALL_BRIEF) ||
-        !call_leave(&on.call, sill_collection_size(on.handle->collection, &on.scope, &on.selection,
-                                                   &size, &on.call.error))) {
+        !call_leave(&on.call, sill_collection_count(on.handle->collection, &on.scope, &on.selection,
+                                                    &size, &on.call.error))) {
         return NULL;
     }
     return PyLong_FromUnsignedLongLong(size);
@@ -224,7 +224,7 @@ static PyObject *collection_set_clock(PyObject *module UNUSED, PyObject *argumen
         return NULL;
     }
     return call_finish(&call,
-                       sill_collection_set_clock(handle->collection, now, NULL, &call.error));
+                       sill_collection_advance_clock(handle->collection, now, NULL, &call.error));
 }
 
 PyMethodDef collection_calls[] = {

@@ -42,7 +42,7 @@ int as_bytes(PyObject *object, void *bytes)
     return true;
 }
 
-bool token_read(PyObject *object, sill_buffer *token)
+bool bookmark_read(PyObject *object, sill_buffer *bookmark)
 {
     sill_bytes bytes = {0};
     if (object != Py_None && !as_bytes(object, &bytes)) {
@@ -51,12 +51,12 @@ bool token_read(PyObject *object, sill_buffer *token)
     if (bytes.size == 0) {
         return true;
     }
-    if (sill_buffer_reserve(token, bytes.size, NULL) != SILL_OK) {
+    if (sill_buffer_reserve(bookmark, bytes.size, NULL) != SILL_OK) {
         PyErr_NoMemory();
         return false;
     }
-    memcpy(token->data, bytes.data, bytes.size);
-    token->size = bytes.size;
+    memcpy(bookmark->data, bytes.data, bytes.size);
+    bookmark->size = bytes.size;
     return true;
 }
 
@@ -146,13 +146,15 @@ PyObject *list_of(size_t count, item_maker make, const void *context)
     return list;
 }
 
-PyObject *page_object(size_t count, item_maker make, const void *context, const sill_buffer *token)
+PyObject *page_object(size_t count, item_maker make, const void *context,
+                      const sill_buffer *bookmark)
 {
     PyObject *items = list_of(count, make, context);
     if (items == NULL) {
         return NULL;
     }
-    return Py_BuildValue("NN", items, token != NULL ? buffer_object(token) : Py_NewRef(Py_None));
+    return Py_BuildValue("NN", items,
+                         bookmark != NULL ? buffer_object(bookmark) : Py_NewRef(Py_None));
 }
 
 static PyObject *encode_number(PyObject *object, value_reader read)

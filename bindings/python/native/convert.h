@@ -12,7 +12,7 @@ int as_uint64(PyObject *object, void *uint64);
 int as_bytes(PyObject *object, void *bytes); /* To sill_bytes. */
 
 /* Bytes or None, copied to a sill_buffer for the caller to free. */
-bool token_read(PyObject *object, sill_buffer *token);
+bool bookmark_read(PyObject *object, sill_buffer *bookmark);
 
 /* Readers of one sill_value, which borrows from the object. */
 typedef bool (*value_reader)(PyObject *object, sill_value *value);
@@ -29,7 +29,8 @@ PyObject *buffer_object(const sill_buffer *buffer);
 /* A list of `count` objects, each made by `make` from its index. */
 typedef PyObject *(*item_maker)(const void *context, size_t index);
 PyObject *list_of(size_t count, item_maker make, const void *context);
-/* A pair of such a list and the bytes of `token`, or None if that is NULL. */
-PyObject *page_object(size_t count, item_maker make, const void *context, const sill_buffer *token);
+/* A pair of such a list and the bytes of `bookmark`, or None if that is NULL. */
+PyObject *page_object(size_t count, item_maker make, const void *context,
+                      const sill_buffer *bookmark);
 
 #endif

@@ -74,7 +74,7 @@ static PyObject *store_table_at(PyObject *module UNUSED, PyObject *arguments)
     sill_table *table;
     sill_table_info info = SILL_TABLE_INFO_INIT;
     char name[SILL_NAME_SIZE_MAX + 1];
-    sill_status status = sill_table_at(handle->store, index, &table, &call.error);
+    sill_status status = sill_store_table_at(handle->store, index, &table, &call.error);
     if (status == SILL_OK) {
         status = sill_table_get_info(table, &info, &call.error);
     }

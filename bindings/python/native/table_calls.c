@@ -181,18 +181,18 @@ static PyObject *table_scan(PyObject *module UNUSED, PyObject *arguments)
     struct handle *handle;
     sill_scan scan = SILL_SCAN_INIT;
     PyObject *place;
-    sill_buffer token = {0};
+    sill_buffer bookmark = {0};
     sill_page page = {0};
     struct call call;
     PyObject *result = NULL;
     if (PyArg_ParseTuple(arguments, "O&O&O&O&O", as_table, &handle, as_range, &scan.range,
                          as_uint32, &scan.flags, as_uint32, &scan.rows_max, &place) &&
-        token_read(place, &token) && call_enter(&call, handle, CALL_LONG) &&
-        call_leave(&call, sill_table_scan(handle->table, &scan, &token, &page, &call.error))) {
-        result = page_object(page.count, row_at, page.rows, page.more ? &token : NULL);
+        bookmark_read(place, &bookmark) && call_enter(&call, handle, CALL_LONG) &&
+        call_leave(&call, sill_table_scan(handle->table, &scan, &bookmark, &page, &call.error))) {
+        result = page_object(page.count, row_at, page.rows, page.more ? &bookmark : NULL);
     }
     sill_page_free(&page);
-    sill_buffer_free(&token);
+    sill_buffer_free(&bookmark);
     return result;
 }
 

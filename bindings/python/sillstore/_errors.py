@@ -56,7 +56,6 @@ class GoneError(Error):
 
 
 _BY_STATUS: dict[int, type[Exception]] = {
-    1: NotFoundError,
     3: ExpiredError,
     -1: InvalidError,
     -2: LimitError,
@@ -68,6 +67,7 @@ _BY_STATUS: dict[int, type[Exception]] = {
     -8: LockedError,
     -9: ReadOnlyError,
     -10: GoneError,
+    -11: NotFoundError,
     -100: ClosedError,
 }
 

@@ -10,11 +10,11 @@ _ROWS_MAX = 4096
 
 
 def rows_of(read: Callable[[int, bytes | None], tuple[list[_Row], bytes | None]]) -> Iterator[_Row]:
-    """The rows of read(rows_max, token). Pages start small, since many readers stop early."""
-    rows_max, token = _ROWS_FIRST, None
+    """The rows of read(rows_max, bookmark). Pages start small, since many readers stop early."""
+    rows_max, bookmark = _ROWS_FIRST, None
     while True:
-        rows, token = read(rows_max, token)
+        rows, bookmark = read(rows_max, bookmark)
         yield from rows
-        if token is None:
+        if bookmark is None:
             return
         rows_max = min(4 * rows_max, _ROWS_MAX)

@@ -173,7 +173,7 @@ bool compare_scan(sill_table *table, const struct reference *reference, struct c
     sill_page page = {0};
     bool more = true;
     for (size_t pages = 0; more && pages < pages_max; pages++) {
-        OK(sill_table_scan(table, &cursor->scan, &cursor->token, &page, &test_error));
+        OK(sill_table_scan(table, &cursor->scan, &cursor->bookmark, &page, &test_error));
         for (size_t i = 0; i < page.count; i++) {
             cursor->address = compare_row(&expected, &page.rows[i]);
             cursor->item = page.rows[i].item;
@@ -188,7 +188,7 @@ bool compare_scan(sill_table *table, const struct reference *reference, struct c
     return more;
 }
 
-/* For the reads that give one page and no token. */
+/* For the reads that give one page and no bookmark. */
 static void compare_page(struct expectation *expected, sill_page *page)
 {
     for (size_t i = 0; i < page->count; i++) {
@@ -203,7 +203,7 @@ void compare_earliest(sill_table *table, const struct reference *reference, int6
                       uint32_t rows_max)
 {
     sill_page page = {0};
-    OK(sill_table_earliest(table, time_last, rows_max, &page, &test_error));
+    OK(sill_table_earliest(table, SILL_GROUPS_ALL, time_last, rows_max, &page, &test_error));
     sill_range due = SILL_RANGE_ALL;
     due.time_last = time_last;
     struct expectation expected = {
@@ -230,12 +230,12 @@ void compare_list(sill_table *table, const struct reference *reference, const si
     const struct entry *entry = reference_find(reference, address);
     const uint64_t expected_size = entry != NULL ? entry->last->index + 1 : 0;
     uint64_t size = UINT64_MAX;
-    OK(sill_list_size(table, address, &size, &test_error));
+    OK(sill_table_count_items(table, address, &size, &test_error));
     REQUIRE(size == expected_size, "%s has %" PRIu64 " items, not %" PRIu64, describe(address),
             size, expected_size);
 
     sill_page page = {0};
-    OK(sill_list_read(table, address, first_item, rows_max, &page, &test_error));
+    OK(sill_table_read_list(table, address, first_item, rows_max, &page, &test_error));
     REQUIRE(page.count <= (rows_max != 0 ? rows_max : ROWS_DEFAULT) &&
                 (page.count > 0) == (first_item < size),
             "asked %s for %u items from %" PRIu64 " of %" PRIu64 " and got %zu", describe(address),
@@ -273,7 +273,7 @@ void compare_lists(sill_table *table, const struct reference *reference,
 {
     sill_page page = {.more = 1};
     for (size_t pages = 0; page.more && pages < pages_max; pages++) {
-        OK(sill_lists_read(table, requests, count, rows_max, &page, &test_error));
+        OK(sill_table_read_lists(table, requests, count, rows_max, &page, &test_error));
         size_t row = 0;
         for (const sill_list_request *request = requests; request < requests + count; request++) {
             REQUIRE(row + request->row_count <= page.count, "the requests claim too many rows");
@@ -352,7 +352,7 @@ void compare_whole(sill_table *table, const struct reference *reference)
     }
     struct cursor cursor = {.scan = SILL_SCAN_INIT};
     (void)compare_scan(table, reference, &cursor, SIZE_MAX);
-    sill_buffer_free(&cursor.token);
+    sill_buffer_free(&cursor.bookmark);
 }
 
 void compare_raw(sill_table *table, const struct reference *reference)

@@ -4,10 +4,10 @@
 
 #include "store/model/reference.h"
 
-/* A scan under way. Start from all zeros and a `scan`, and end by freeing the token. */
+/* A scan under way. Start from all zeros and a `scan`, and end by freeing the bookmark. */
 struct cursor {
     sill_scan scan;
-    sill_buffer token;
+    sill_buffer bookmark;
     bool has_moved; /* If so, the last row that it gave was: */
     sill_address address;
     uint64_t item;

@@ -52,7 +52,7 @@ static void read_in_every_way(struct generator *generator, sill_table *table,
 
     struct cursor cursor = {.scan = random_scan(generator, reference)};
     (void)compare_scan(table, reference, &cursor, PAGES_MAX);
-    sill_buffer_free(&cursor.token);
+    sill_buffer_free(&cursor.bookmark);
 
     if (reference->options.rule == SILL_RULE_APPEND) {
         read_many_lists(generator, table, reference);
@@ -79,7 +79,7 @@ void step_resume_scan(struct world *world)
     struct paused_scan *paused =
         &world->scans[world->chosen][random_below(&world->generator, CURSORS)];
     if (paused->table_birth != reference->birth) {
-        sill_buffer_free(&paused->cursor.token);
+        sill_buffer_free(&paused->cursor.bookmark);
         paused->table_birth = reference->birth;
         paused->cursor = (struct cursor){.scan = random_scan(&world->generator, reference)};
     }
@@ -119,8 +119,8 @@ static sill_table *table_of_view(const struct frozen *frozen, size_t index)
 {
     sill_table *table = NULL;
     const bool exists = frozen->state.tables[index].birth != 0;
-    EXPECT(exists ? SILL_OK : SILL_NOT_FOUND,
-           sill_view_table(frozen->view, table_names[index], &table, &test_error));
+    EXPECT(exists ? SILL_OK : SILL_MISSING,
+           sill_view_open_table(frozen->view, table_names[index], &table, &test_error));
     return exists ? table : NULL;
 }
 

@@ -8,7 +8,7 @@ static void compare_kept(struct world *world)
     sill_buffer metadata = {0};
     for (size_t i = 0; i < world->kept_count; i++) {
         const struct saved *saved = &world->kept[i];
-        OK(sill_checkpoint_at(store, i, &info, &test_error));
+        OK(sill_store_checkpoint_at(store, i, &info, &test_error));
         REQUIRE(info.id == saved->id && info.token == saved->token,
                 "kept checkpoint %zu is %" PRId64 ", not %" PRId64 " or not with its token", i,
                 info.id, saved->id);
@@ -16,11 +16,11 @@ static void compare_kept(struct world *world)
                 "checkpoint %" PRId64 " has is_current %u, and the current one is %" PRId64,
                 saved->id, info.is_current, world->current_id);
         REQUIRE(info.exclusive_bytes <= info.disk_bytes, "more exclusive bytes than bytes");
-        OK(sill_checkpoint_find(store, saved->id, 0, NULL, &metadata, &test_error));
+        OK(sill_store_find_checkpoint(store, saved->id, 0, NULL, &metadata, &test_error));
         REQUIRE(bytes_equal(bytes_of(metadata), saved->metadata),
                 "checkpoint %" PRId64 " has wrong metadata", saved->id);
     }
-    EXPECT(SILL_NOT_FOUND, sill_checkpoint_at(store, world->kept_count, &info, &test_error));
+    EXPECT(SILL_NOT_FOUND, sill_store_checkpoint_at(store, world->kept_count, &info, &test_error));
     sill_buffer_free(&metadata);
 }
 
@@ -152,7 +152,7 @@ static void return_to(struct world *world, int64_t id)
 void step_restore(struct world *world)
 {
     sill_store *store = world->fixture.store;
-    EXPECT(SILL_NOT_FOUND, sill_store_restore(store, INT64_MAX, 0, &test_error));
+    EXPECT(SILL_MISSING, sill_store_restore(store, INT64_MAX, 0, &test_error));
     const int64_t id = random_restore_target(world);
     restore(store, id);
     while (world->begun_count > 0 && one_in(&world->generator, 2)) {

@@ -35,18 +35,17 @@ void snapshot_compare(const struct snapshot *snapshot, sill_store *store)
     sill_table *table = NULL;
     for (size_t i = 0; i < TABLES; i++) {
         if (snapshot->tables[i].birth == 0) {
-            EXPECT(SILL_NOT_FOUND,
-                   sill_table_open(store, table_names[i], NULL, &table, &test_error));
+            EXPECT(SILL_MISSING, sill_table_open(store, table_names[i], NULL, &table, &test_error));
             continue;
         }
-        OK(sill_table_at(store, listed++, &table, &test_error));
+        OK(sill_store_table_at(store, listed++, &table, &test_error));
         sill_table_info info = SILL_TABLE_INFO_INIT;
         OK(sill_table_get_info(table, &info, &test_error));
         REQUIRE(strcmp(info.name, table_names[i]) == 0, "the store lists %s, not %s", info.name,
                 table_names[i]);
         compare_whole(table, &snapshot->tables[i]);
     }
-    EXPECT(SILL_NOT_FOUND, sill_table_at(store, listed, &table, &test_error));
+    EXPECT(SILL_NOT_FOUND, sill_store_table_at(store, listed, &table, &test_error));
 }
 
 void world_ensure_table(struct world *world)
@@ -121,7 +120,7 @@ void world_close(struct world *world)
     }
     for (size_t table = 0; table < TABLES; table++) {
         for (size_t i = 0; i < CURSORS; i++) {
-            sill_buffer_free(&world->scans[table][i].cursor.token);
+            sill_buffer_free(&world->scans[table][i].cursor.bookmark);
         }
     }
     snapshot_free(&world->live);

@@ -13,7 +13,7 @@ void bridge_trim(struct bridge *bridge, size_t bytes_max)
 {
     trim(&bridge->request, bytes_max);
     trim(&bridge->value, bytes_max);
-    trim(&bridge->token, bytes_max);
+    trim(&bridge->bookmark, bytes_max);
     if (bridge->page.row_memory.capacity + bridge->page.byte_memory.capacity > bytes_max) {
         sill_page_free(&bridge->page);
     }

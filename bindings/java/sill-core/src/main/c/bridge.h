@@ -12,7 +12,7 @@ struct bridge {
     sill_store *store;
     sill_buffer request;
     sill_buffer value;
-    sill_buffer token;
+    sill_buffer bookmark;
     sill_page page;
 };
 

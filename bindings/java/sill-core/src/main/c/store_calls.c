@@ -119,9 +119,9 @@ static jlong view_table(JNIEnv *env, jclass native, jlong view, jbyteArray name)
     }
     sill_table *table = NULL;
     sill_error error;
-    const sill_status status = sill_view_table(pointer_of(view), (char *)text, &table, &error);
+    const sill_status status = sill_view_open_table(pointer_of(view), (char *)text, &table, &error);
     (*env)->ReleaseByteArrayElements(env, name, text, JNI_ABORT);
-    return succeeded(env, status, &error) && status == SILL_OK ? handle_of(table) : 0;
+    return status != SILL_MISSING && succeeded(env, status, &error) ? handle_of(table) : 0;
 }
 
 static jlong table_open(JNIEnv *env, jclass native, jlong store, jbyteArray name, jint rule,

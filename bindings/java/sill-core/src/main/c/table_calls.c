@@ -5,13 +5,14 @@
  *   write     u32 sill_op_kind, entry
  *   get       u32 SILL_OP_GET, entry                                     reply: the value
  *   list      u32 QUERY_LIST, entry, i64 first item                      reply: page
- *   scan      u32 QUERY_SCAN, range, u32 flags, u32 rows, sized token    reply: page
+ *   scan      u32 QUERY_SCAN, range, u32 flags, u32 rows, sized bookmark    reply: page
  *   earliest  u32 QUERY_EARLIEST, u32 first group, u32 end,
  *             i64 last time, u32 rows                                    reply: page
  *   erase     u32 QUERY_ERASE, range
  *   range     u32 first group, u32 last, i64 first time, i64 last, key span, field span
  *   span      u32 sill_span_end, sized from, sized to
- *   page      u32 rows, u32 more, sized token, and for each row: u32 "starts its entry", entry */
+ *   page      u32 rows, u32 more, sized bookmark, and for each row: u32 "starts its entry", entry
+ */
 #include "bridge.h"
 
 enum {
@@ -91,10 +92,10 @@ static inline uint8_t *write_bytes(uint8_t *at, sill_bytes bytes)
 }
 
 /* The rows of a list go without their key and field, which the caller has just given. */
-static void reply_with_page(struct call *call, sill_bytes token, bool with_addresses)
+static void reply_with_page(struct call *call, sill_bytes bookmark, bool with_addresses)
 {
     const sill_page *page = &call->bridge->page;
-    size_t size = PAGE_HEADER_BYTES + token.size + page->count * ROW_HEADER_BYTES;
+    size_t size = PAGE_HEADER_BYTES + bookmark.size + page->count * ROW_HEADER_BYTES;
     for (const sill_row *row = page->rows; row < page->rows + page->count; row++) {
         size +=
             row->value.size + with_addresses * (row->address.key.size + row->address.field.size);
@@ -104,7 +105,7 @@ static void reply_with_page(struct call *call, sill_bytes token, bool with_addre
         return;
     }
     uint8_t *at = write_u32(write_u32(call->reply, page->count), page->more);
-    at = write_bytes(write_u32(at, token.size), token);
+    at = write_bytes(write_u32(at, bookmark.size), bookmark);
     for (const sill_row *row = page->rows; row < page->rows + page->count; row++) {
         const sill_bytes key = with_addresses ? row->address.key : (sill_bytes){NULL, 0};
         const sill_bytes field = with_addresses ? row->address.field : (sill_bytes){NULL, 0};
@@ -124,8 +125,8 @@ static sill_status query_list(struct call *call)
     const uint64_t first_item = (uint64_t)read_i64(&call->request);
     sill_status status = check_request(call);
     if (status == SILL_OK) {
-        status =
-            sill_list_read(call->table, &address, first_item, 0, &call->bridge->page, &call->error);
+        status = sill_table_read_list(call->table, &address, first_item, 0, &call->bridge->page,
+                                      &call->error);
     }
     if (status == SILL_OK) {
         reply_with_page(call, (sill_bytes){NULL, 0}, false);
@@ -140,18 +141,18 @@ static sill_status query_scan(struct call *call)
     scan.flags = read_u32(&call->request);
     scan.rows_max = read_u32(&call->request);
     const sill_bytes given = read_sized(&call->request);
-    sill_buffer *token = &call->bridge->token;
+    sill_buffer *bookmark = &call->bridge->bookmark;
     sill_status status = check_request(call);
     if (status == SILL_OK) {
-        status = sill_buffer_reserve(token, given.size + 1, &call->error);
+        status = sill_buffer_reserve(bookmark, given.size + 1, &call->error);
     }
     if (status == SILL_OK) {
-        (void)write_bytes(token->data, given);
-        token->size = given.size;
-        status = sill_table_scan(call->table, &scan, token, &call->bridge->page, &call->error);
+        (void)write_bytes(bookmark->data, given);
+        bookmark->size = given.size;
+        status = sill_table_scan(call->table, &scan, bookmark, &call->bridge->page, &call->error);
     }
     if (status == SILL_OK) {
-        reply_with_page(call, (sill_bytes){token->data, token->size}, true);
+        reply_with_page(call, (sill_bytes){bookmark->data, bookmark->size}, true);
     }
     return status;
 }
@@ -165,8 +166,8 @@ static sill_status query_earliest(struct call *call)
     const uint32_t rows_max = read_u32(&call->request);
     sill_status status = check_request(call);
     if (status == SILL_OK) {
-        status = sill_table_earliest_in(call->table, groups, time_last, rows_max,
-                                        &call->bridge->page, &call->error);
+        status = sill_table_earliest(call->table, groups, time_last, rows_max, &call->bridge->page,
+                                     &call->error);
     }
     if (status == SILL_OK) {
         reply_with_page(call, (sill_bytes){NULL, 0}, true);

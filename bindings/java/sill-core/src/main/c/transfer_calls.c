@@ -40,7 +40,7 @@ static void checkpoint_drop(JNIEnv *env, jclass native, jlong store, jlong id)
 {
     (void)native;
     sill_error error;
-    (void)succeeded(env, sill_checkpoint_drop(store_of(store), id, 0, &error), &error);
+    (void)succeeded(env, sill_store_drop_checkpoint(store_of(store), id, 0, &error), &error);
 }
 
 static void checkpoint_cancel(JNIEnv *env, jclass native, jlong checkpoint)
@@ -54,8 +54,8 @@ static jlong checkpoint_current(JNIEnv *env, jclass native, jlong store)
     (void)native;
     sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
     sill_error error;
-    const sill_status status =
-        sill_checkpoint_find(store_of(store), SILL_CHECKPOINT_CURRENT, 0, &info, NULL, &error);
+    const sill_status status = sill_store_find_checkpoint(store_of(store), SILL_CHECKPOINT_CURRENT,
+                                                          0, &info, NULL, &error);
     return succeeded(env, status, &error) && status == SILL_OK ? info.id : -1;
 }
 
@@ -64,8 +64,8 @@ static jbyteArray checkpoint_metadata(JNIEnv *env, jclass native, jlong store)
     (void)native;
     sill_buffer metadata = {NULL, 0, 0};
     sill_error error;
-    const sill_status status =
-        sill_checkpoint_find(store_of(store), SILL_CHECKPOINT_CURRENT, 0, NULL, &metadata, &error);
+    const sill_status status = sill_store_find_checkpoint(store_of(store), SILL_CHECKPOINT_CURRENT,
+                                                          0, NULL, &metadata, &error);
     jbyteArray array = succeeded(env, status, &error) && status == SILL_OK
                            ? array_of(env, (sill_bytes){metadata.data, metadata.size})
                            : NULL;
@@ -86,8 +86,7 @@ static jlong export_open(JNIEnv *env, jclass native, jlong store, jlong id)
     sill_export *export = NULL;
     sill_error error;
     const sill_status status = sill_export_open(store_of(store), id, 0, &export, &error);
-    return succeeded(env, status == SILL_NOT_FOUND ? SILL_GONE : status, &error) ? handle_of(export)
-                                                                                 : 0;
+    return succeeded(env, status, &error) ? handle_of(export) : 0;
 }
 
 static jbyteArray export_manifest(JNIEnv *env, jclass native, jlong export)
@@ -145,7 +144,7 @@ static void import(JNIEnv *env, jclass native, jlong pool, jlong request, jint s
     const sill_status status =
         sill_import(pointer_of(pool), directory, sources, (size_t)count, &options, NULL, &error);
     free(sources);
-    (void)succeeded(env, status == SILL_NOT_FOUND ? SILL_GONE : status, &error);
+    (void)succeeded(env, status, &error);
 }
 
 jint register_transfer_calls(JNIEnv *env, jclass native)

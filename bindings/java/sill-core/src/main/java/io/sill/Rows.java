@@ -7,8 +7,8 @@ import java.util.Objects;
 public final class Rows<I extends Input> {
     // Offsets in a page and in a row, whose format is in table_calls.c.
     private static final int MORE = 4;
-    private static final int TOKEN_SIZE = 8;
-    private static final int TOKEN = 12;
+    private static final int BOOKMARK_SIZE = 8;
+    private static final int BOOKMARK = 12;
     static final int TIME = 4;
     static final int GROUP = 12;
     static final int KEY_SIZE = 16;
@@ -44,7 +44,7 @@ public final class Rows<I extends Input> {
         if (rows > offsets.length) {
             offsets = new int[Math.max(rows, 2 * offsets.length)];
         }
-        int at = TOKEN + bytes.getInt(TOKEN_SIZE);
+        int at = BOOKMARK + bytes.getInt(BOOKMARK_SIZE);
         for (int row = 0; row < rows; row++) {
             offsets[row] = at;
             at += HEADER_SIZE + keySize(at) + fieldSize(at) + bytes.getInt(at + VALUE_SIZE);
@@ -54,8 +54,8 @@ public final class Rows<I extends Input> {
         more = bytes.getInt(MORE) != 0;
     }
 
-    byte[] token() {
-        return show(TOKEN, bytes.getInt(TOKEN_SIZE)).readRemaining();
+    byte[] bookmark() {
+        return show(BOOKMARK, bytes.getInt(BOOKMARK_SIZE)).readRemaining();
     }
 
     public int count() {

@@ -16,7 +16,7 @@ public final class Scan {
 
     private final Range range;
     private final int flags;
-    private byte[] token = START;
+    private byte[] bookmark = START;
     private boolean done;
 
     public Scan(Range range, Option... options) {
@@ -37,13 +37,13 @@ public final class Scan {
         range.writeTo(request);
         request.writeInt(flags);
         request.writeInt(rowsMax);
-        request.writeSized(token);
+        request.writeSized(bookmark);
     }
 
     void movePast(Rows<?> page) {
         done = !page.hasMore();
         if (!done) {
-            token = page.token();
+            bookmark = page.bookmark();
         }
     }
 }

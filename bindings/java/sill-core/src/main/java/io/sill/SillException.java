@@ -17,7 +17,8 @@ public final class SillException extends RuntimeException {
         FOREIGN,
         LOCKED,
         READ_ONLY,
-        GONE
+        GONE,
+        MISSING
     }
 
     private final Kind kind;

@@ -77,7 +77,7 @@ class CheckpointTest {
         assertThat(Slot.storeOf(job.backend()).currentCheckpoint()).isEqualTo(-1);
 
         var sill = Slot.sill(SillOptions.KEEP_LOCAL_CHECKPOINT.key(), "true");
-        var backend = slot.open(sill, Slot.GROUPS, Slot.ALL_GROUPS, List.of());
+        var backend = slot.open(sill, Slot.GROUPS, Slot.SILL_GROUPS_ALL, List.of());
         var state = new ValueStateDescriptor<>("value", IntSerializer.INSTANCE);
         Slot.stateOf(backend, "key", state).update(1);
         JobManager.Pending older = manager.begin(backend, CheckpointType.CHECKPOINT);

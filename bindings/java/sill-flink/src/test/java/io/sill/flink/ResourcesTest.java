@@ -50,7 +50,7 @@ class ResourcesTest {
     }
 
     private CheckpointableKeyedStateBackend<String> open(String... options) throws Exception {
-        return slot.open(Slot.sill(options), Slot.GROUPS, Slot.ALL_GROUPS, List.of());
+        return slot.open(Slot.sill(options), Slot.GROUPS, Slot.SILL_GROUPS_ALL, List.of());
     }
 
     @Test

@@ -20,8 +20,8 @@
  * All state is in the store. A checkpoint begun between two calls holds it, and an open handle
  * follows sill_store_restore(). A call that fails, other than by refusing an argument, may have
  * done part of its work: restore a checkpoint before going on. */
-#ifndef SILL_COLLECTIONS_H
-#define SILL_COLLECTIONS_H
+#ifndef SILL_COLLECTION_H
+#define SILL_COLLECTION_H
 
 #include "sill/aggregate.h"
 #include "sill/scan.h"
@@ -65,10 +65,7 @@ typedef struct sill_collection_options {
     /* For SILL_COLLECTION_COMBINING. Copied. Its context is borrowed until the close. */
     const sill_aggregate *aggregate;
 } sill_collection_options;
-#define SILL_COLLECTION_OPTIONS_INIT                         \
-    {                                                        \
-        sizeof(sill_collection_options), 0, 0, 0, 0, 0, NULL \
-    }
+#define SILL_COLLECTION_OPTIONS_INIT SILL_INIT(sill_collection_options)
 
 /* Opens the collections called `name`, which own the tables whose names start with `name` and a
  * slash. If they exist with other options, that is SILL_INVALID. Keep at most one handle open for a
@@ -121,10 +118,9 @@ typedef struct sill_selection {
     int64_t position_first;
     int64_t position_last;
 } sill_selection;
-#define SILL_SELECTION_ALL                  \
-    {                                       \
-        SILL_SPAN_ALL, INT64_MIN, INT64_MAX \
-    }
+/* clang-format off */
+#define SILL_SELECTION_ALL {SILL_SPAN_ALL, INT64_MIN, INT64_MAX}
+/* clang-format on */
 
 /* Owned by the caller. Start from all zeros, reuse it, and end with sill_item_page_free(). Its
  * items are valid until it is next filled, and must not be arguments of the call that fills it. */
@@ -139,23 +135,23 @@ typedef struct sill_item_page {
 
 SILL_API void sill_item_page_free(sill_item_page *page);
 
-/* Fills `page` with the selected items after `token`: at most `items_max` (0 for 4,096), and fewer
- * if they are large. They come by key or position, then by subkey, by a set multimap's value, or in
- * the order added. Not for values and combining collections.
+/* Fills `page` with the selected items after `bookmark`: at most `items_max` (0 for 4,096), and
+ * fewer if they are large. They come by key or position, then by subkey, by a set multimap's value,
+ * or in the order added. Not for values and combining collections.
  *
- * The token works as in sill_table_scan(), so items may be added and removed between pages. Where
- * the order of adding counts, start again after a merge or once the collection has been empty. On
- * failure the page is empty. */
+ * The bookmark works as in sill_table_scan(), so items may be added and removed between pages.
+ * Where the order of adding counts, start again after a merge or once the collection has been
+ * empty. On failure the page is empty. */
 SILL_API sill_status sill_collection_read(sill_collection *collection, const sill_scope *scope,
                                           const sill_selection *selection, uint32_t items_max,
-                                          sill_buffer *token, sill_item_page *page,
+                                          sill_buffer *bookmark, sill_item_page *page,
                                           sill_error *error);
 /* SILL_OK if there is a selected item, else SILL_NOT_FOUND. */
 SILL_API sill_status sill_collection_contains(sill_collection *collection, const sill_scope *scope,
                                               const sill_selection *selection, sill_error *error);
-SILL_API sill_status sill_collection_size(sill_collection *collection, const sill_scope *scope,
-                                          const sill_selection *selection, uint64_t *size,
-                                          sill_error *error);
+SILL_API sill_status sill_collection_count(sill_collection *collection, const sill_scope *scope,
+                                           const sill_selection *selection, uint64_t *size,
+                                           sill_error *error);
 /* Removes the selected items. A list can only be cleared whole. */
 SILL_API sill_status sill_collection_clear(sill_collection *collection, const sill_scope *scope,
                                            const sill_selection *selection, sill_error *error);
@@ -175,8 +171,8 @@ SILL_API sill_status sill_collection_purge(sill_collection *collection, int64_t 
  * It never goes back, and is checkpointed. What is due is hidden at once, and freed a little at a
  * time by this call and by writes. `more`, which may be NULL, says whether calling again would free
  * more now. After sill_import() each source's groups keep their clock until this passes it. */
-SILL_API sill_status sill_collection_set_clock(sill_collection *collection, int64_t now, bool *more,
-                                               sill_error *error);
+SILL_API sill_status sill_collection_advance_clock(sill_collection *collection, int64_t now,
+                                                   bool *more, sill_error *error);
 
 typedef enum sill_sharing {
     SILL_SHARING_SPLIT = 0,     /* Lists: an even piece of all the sources, laid end to end. */

@@ -21,8 +21,8 @@
  * After sill_import() each source's groups keep their watermark, clock and place in the firing, and
  * an advance moves those that are behind it. Until all are level, such ranges of groups fire one
  * after another, each in the usual order. */
-#ifndef SILL_WINDOW_H
-#define SILL_WINDOW_H
+#ifndef SILL_WINDOWS_H
+#define SILL_WINDOWS_H
 
 #include "sill/aggregate.h"
 
@@ -94,13 +94,7 @@ typedef struct sill_windows_options {
      * their window expires get a last pane. */
     sill_trigger late;
 } sill_windows_options;
-#define SILL_WINDOWS_OPTIONS_INIT                                                 \
-    {                                                                             \
-        sizeof(sill_windows_options), 0, 0, 0, 0, 0, 0, 0, NULL, 0, 0, {0, 0, 0}, \
-        {                                                                         \
-            0, 0, 0                                                               \
-        }                                                                         \
-    }
+#define SILL_WINDOWS_OPTIONS_INIT SILL_INIT(sill_windows_options)
 
 /* Opens the operator called `name`, and makes it if there is none. It owns the tables whose names
  * start with `name` and a slash. One that exists with other options gives SILL_INVALID and a
@@ -217,10 +211,7 @@ typedef struct sill_windows_info {
     int64_t clock;      /* The lowest too. */
     int64_t next_alarm; /* The clock fires nothing before this. INT64_MAX if no trigger waits. */
 } sill_windows_info;
-#define SILL_WINDOWS_INFO_INIT                \
-    {                                         \
-        sizeof(sill_windows_info), 0, 0, 0, 0 \
-    }
+#define SILL_WINDOWS_INFO_INIT SILL_INIT(sill_windows_info)
 
 SILL_API sill_status sill_windows_get_info(sill_windows *windows, sill_windows_info *info,
                                            sill_error *error);
