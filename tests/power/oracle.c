@@ -27,7 +27,7 @@ static bool read_metadata(sill_store *store, struct listed *listed)
         }
     }
     sill_buffer_free(&bytes);
-    DEMAND(status == SILL_MISSING, "%s", test_error.message);
+    DEMAND(status == SILL_NOT_FOUND, "%s", test_error.message);
     return true;
 }
 
