@@ -151,14 +151,6 @@ static void run(sill_store *store, int64_t dying_offset)
     }
 }
 
-static void report(sill_store *store)
-{
-    sill_store_stats stats = SILL_STORE_STATS_INIT;
-    check(sill_store_get_stats(store, &stats, &error));
-    (void)fprintf(stderr, "%" PRIu64 " spills, %" PRIu64 " checkpoints\n", stats.spills,
-                  stats.checkpoints);
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -173,7 +165,6 @@ int main(int argc, char **argv)
     check(sill_store_open(pool, argv[1], NULL, &store, &error));
 
     run(store, argc > 2 ? strtol(argv[2], NULL, 10) : INT64_MAX);
-    report(store);
 
     sill_store_close(store);
     sill_pool_close(pool);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sill.h"
+#include <sill.h>
 
 enum side {
     CLICK,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sill.h"
+#include <sill.h>
 
 /* Ada's click at minute 25 comes out of order, and joins two sessions into one. */
 static const struct click {

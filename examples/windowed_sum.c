@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sill.h"
+#include <sill.h>
 
 static const struct sale {
     const char *shop;
