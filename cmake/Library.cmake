@@ -1,6 +1,6 @@
 # The targets sill::static and sill::shared, and sill::sill for the one that BUILD_SHARED_LIBS picks.
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.c spill/*.c recovery/*.c store/*.c window/*.c
+file(GLOB sources CONFIGURE_DEPENDS base/*.c spill/*.c recovery/*.c store/*.c
      window/*/*.c)
 add_library(sill_objects OBJECT ${sources})
 target_include_directories(sill_objects PRIVATE include ${PROJECT_SOURCE_DIR} ${XXHASH_INCLUDE_DIR})

@@ -9,8 +9,8 @@
 #ifndef RECOVERY_CATALOG_H
 #define RECOVERY_CATALOG_H
 
+#include "base/groups.h"
 #include "recovery/file_list.h"
-#include "recovery/groups.h"
 
 #define CATALOG_NAME "CATALOG"
 #define CATALOG_DRAFT_NAME "CATALOG.new"

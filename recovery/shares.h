@@ -9,7 +9,7 @@
 #define RECOVERY_SHARES_H
 
 #include "base/buffer.h"
-#include "recovery/groups.h"
+#include "base/groups.h"
 
 struct share {
     sill_groups groups;

@@ -86,6 +86,7 @@ static void install(sill_store *store, struct snapshot *snapshot, const struct k
     store->current_id = kept != NULL ? kept->id : -1;
     store->restored_token = kept != NULL ? kept->token : 0;
     store->restore_count++;
+    store->generation++;
     store->poison.status = SILL_OK;
     store->member.spill_failed = false;
     store->merge_failed = false;

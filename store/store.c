@@ -244,3 +244,8 @@ uint32_t sill_group_of_key(sill_bytes key, uint32_t group_count)
     const size_t size = key.data != NULL ? key.size : 0;
     return group_count > 1 ? (uint32_t)(checksum(key.data, size) % group_count) : 0;
 }
+
+uint64_t sill_store_generation(const sill_store *store)
+{
+    return store != NULL ? store->generation : 0;
+}

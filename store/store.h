@@ -37,6 +37,7 @@ struct sill_store {
     struct group_space groups;
     uint64_t seed;
     struct file_set files;
+    _Atomic uint64_t generation; /* Changed only under the mutex. */
     atomic_bool closing;
     atomic_bool caller_must_work; /* There is no worker, or merges have fallen far behind. */
 

@@ -289,12 +289,25 @@ sill_status sill_table_drop(sill_table *table, sill_error *error)
 {
     TRY(table_lock_for_deleting(table, error));
     contents_free(table->store, &table->contents);
+    table->store->generation++;
     store_schedule(table->store); /* Files that it shared may now be mostly dead. */
     store_unlock(table->store);
     return SILL_OK;
 }
 
-void sill_table_unbind(sill_table *table)
+sill_status sill_table_claim(sill_table *table, sill_error *error)
+{
+    REQUIRE_ARGUMENT(table, error);
+    store_lock(table->store);
+    const bool was_claimed = table->is_claimed;
+    table->is_claimed = true;
+    store_unlock(table->store);
+    return was_claimed
+               ? error_set(error, SILL_LOCKED, "table \"%s\" is claimed already", table->name)
+               : SILL_OK;
+}
+
+void sill_table_release(sill_table *table)
 {
     if (table == NULL) {
         return;
@@ -306,5 +319,6 @@ void sill_table_unbind(sill_table *table)
     while (table->combiner_jobs > 0) {
         store_wait_for_job(store);
     }
+    table->is_claimed = false;
     store_unlock(store);
 }

@@ -15,6 +15,7 @@ struct sill_table {
     sill_combiner combiner;
     struct schema *bound_schema;
     unsigned combiner_jobs;
+    bool is_claimed;
 };
 
 /* NULL unless the table combines, and has been given its combiner. */

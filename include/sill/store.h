@@ -126,6 +126,10 @@ SILL_API sill_status sill_store_open(sill_pool *pool, const char *directory,
  * checkpoints: their handles die with it. NULL is allowed. */
 SILL_API void sill_store_close(sill_store *store);
 
+/* A number that changes with every restore and every drop of a table, for code that keeps a copy of
+ * something that it has read. It takes no lock. */
+SILL_API uint64_t sill_store_generation(const sill_store *store);
+
 /* Moves everything that the store has in memory to disk. Results never depend on it: it is for
  * tests, and for studying spills. It makes nothing durable. */
 SILL_API sill_status sill_store_spill(sill_store *store, sill_error *error);

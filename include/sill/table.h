@@ -45,7 +45,7 @@ typedef struct sill_combiner {
      * that it cannot read it changes nothing and returns SILL_COMBINE_FAILED, which the call
      * reports as SILL_INVALID. Neither pointer is aligned. It must not call into Sill. */
     size_t (*combine)(void *context, void *value, size_t size, size_t capacity, sill_bytes later);
-    void *context;       /* Borrowed until sill_table_unbind() or the store's close. */
+    void *context;       /* Borrowed until sill_table_release() or the store's close. */
     uint64_t value_size; /* If not 0, the table refuses values of any other size. */
 } sill_combiner;
 #define SILL_COMBINER_INIT SILL_INIT(sill_combiner)
@@ -87,8 +87,12 @@ SILL_API sill_status sill_store_table_at(sill_store *store, size_t index, sill_t
                                          sill_error *error);
 /* Deletes the table with its entries. Views and checkpoints keep theirs. */
 SILL_API sill_status sill_table_drop(sill_table *table, sill_error *error);
-/* Makes the table raw, and returns once nothing uses its combiner's context any more. */
-SILL_API void sill_table_unbind(sill_table *table);
+/* For code that is built on a table and must be its only user: gives SILL_LOCKED if the handle is
+ * claimed already. Other calls do not heed a claim. It outlasts drops and restores. */
+SILL_API sill_status sill_table_claim(sill_table *table, sill_error *error);
+/* Ends any claim, and takes back any combiner, which makes the table raw. It returns once nothing
+ * uses the combiner's context any more. The handle stays valid. NULL is allowed. */
+SILL_API void sill_table_release(sill_table *table);
 
 typedef struct sill_table_info {
     uint32_t struct_size;

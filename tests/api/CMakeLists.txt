@@ -1,3 +1,5 @@
+sill_add_test(api_handles handles_test.c)
+
 # What a host that embeds Sill relies on before it makes a call. Sanitizers add nothing to it.
 if(SILL_SANITIZE)
     return()

@@ -211,7 +211,7 @@ START_TEST(sources_with_different_settings_are_refused)
     cluster_rescale(&cluster, one);
     sill_collection *collection;
     EXPECT(SILL_INVALID, try_open_collection(cluster.stores[0], "state", map, &collection));
-    expect_message("was made as \"format 1: set");
+    expect_message("was made with \"set");
     cluster_close(&cluster);
 }
 END_TEST

@@ -6,10 +6,10 @@
 
 #include "base/hash.h"
 #include "base/options.h"
-#include "window/accumulator.h"
 #include "window/collections/expiry.h"
-#include "window/collections/tables.h"
-#include "window/storage.h"
+#include "window/common/keyed.h"
+#include "window/common/parts.h"
+#include "window/measures/accumulator.h"
 
 static sill_status read_options(sill_collection *collection, sill_collection_options *options,
                                 const sill_collection_options *given, sill_error *error)
@@ -64,14 +64,14 @@ static sill_status set_up(sill_collection *collection, sill_store *store, const 
     TRY(read_options(collection, &options, given, error));
     collection->next_home = random_u64();
 
-    char description[DESCRIPTION_SIZE_MAX];
-    (void)snprintf(description, sizeof description,
-                   "%s%s, bucket span %" PRId64 ", time to live %" PRId64 "%s%s",
+    char settings[SETTINGS_SIZE_MAX];
+    (void)snprintf(settings, sizeof settings,
+                   SETTINGS_FORMAT ": %s%s, bucket span %" PRId64 ", time to live %" PRId64 "%s%s",
                    collection->layout->name, collection->for_sessions ? " for sessions" : "",
                    options.bucket_span, options.time_to_live,
                    collection->combines ? ", aggregate " : "",
                    collection->combines ? collection->aggregate.name : "");
-    TRY(claim_name(store, name, description, &collection->owned, error));
+    TRY(claim_open(&collection->claim, store, name, settings, error));
     TRY(open_tables(collection, store, name, options.bucket_span, error));
     collection->aggregate.name = NULL; /* It was only borrowed. */
     return SILL_OK;
@@ -88,8 +88,7 @@ sill_status sill_collection_open(sill_store *store, const char *name,
     REQUIRE_ARGUMENT(options, error);
 
     sill_collection *made = calloc(1, sizeof *made);
-    if (made == NULL || pthread_mutex_init(&made->lock, NULL) != 0) {
-        free(made);
+    if (made == NULL) {
         return error_no_memory(error);
     }
     const sill_status status = set_up(made, store, name, options, error);
@@ -119,49 +118,49 @@ void sill_collection_close(sill_collection *collection)
         return;
     }
     if (collection->combines && collection->items != NULL) {
-        sill_table_unbind(collection->items);
+        sill_table_release(collection->items);
     }
     for_each_buffer(collection, sill_buffer_free);
     sill_page_free(&collection->rows);
-    pthread_mutex_destroy(&collection->lock);
+    claim_close(&collection->claim);
     free(collection);
-}
-
-void collection_enter(sill_collection *collection)
-{
-    pthread_mutex_lock(&collection->lock);
 }
 
 sill_status collection_leave(sill_collection *collection, sill_status status)
 {
     for_each_buffer(collection, shrink_buffer);
     shrink_page(&collection->rows);
-    pthread_mutex_unlock(&collection->lock);
-    return status;
+    return claim_leave(&collection->claim, status);
 }
 
 static sill_status check_scope(const sill_collection *collection, const sill_scope *scope,
                                sill_error *error)
 {
-    TRY(check_group(scope->group, collection->owned, error));
+    TRY(check_group(scope->group, collection->claim.owned, error));
     if (scope->window != 0 && collection->time_to_live > 0) {
         return error_set(error, SILL_INVALID, "state with a time to live has no window but 0");
     }
     return CHECK_BYTES(scope->key, "a key", SILL_KEY_SIZE_MAX, error);
 }
 
-sill_status scope_enter(sill_collection *collection, const sill_scope *scope, enum need need,
-                        struct instance *instance, sill_error *error)
+static sill_status load_scope(sill_collection *collection, const sill_scope *scope, enum need need,
+                              struct instance *instance, sill_error *error)
 {
-    const sill_scope unkeyed = {.group = collection->owned.first};
-    scope = scope != NULL ? scope : &unkeyed;
-    instance->collection = collection;
-    collection_enter(collection);
-    TRY(check_scope(collection, scope, error));
     if (collection->time_to_live > 0) {
         TRY(expiry_load_clock(collection, scope->group, error));
     }
     return instance_load(instance, collection, scope, need, error);
+}
+
+sill_status scope_enter(sill_collection *collection, const sill_scope *scope, enum need need,
+                        struct instance *instance, sill_error *error)
+{
+    const sill_scope unkeyed = {.group = collection->claim.owned.first};
+    scope = scope != NULL ? scope : &unkeyed;
+    TRY(check_scope(collection, scope, error));
+    TRY(claim_enter(&collection->claim, error));
+    const sill_status status = load_scope(collection, scope, need, instance, error);
+    return status < 0 ? collection_leave(collection, status) : status;
 }
 
 static sill_status finish_writing(const struct instance *instance, sill_error *error)
@@ -183,7 +182,7 @@ sill_status sill_collection_purge(sill_collection *collection, int64_t horizon, 
         return error_set(error, SILL_INVALID,
                          "only collections whose windows are times are purged");
     }
-    collection_enter(collection);
+    TRY(claim_enter(&collection->claim, error));
     sill_status status = SILL_OK;
     if (collection->heads != NULL) {
         status = sill_table_purge(collection->heads, horizon, error);

@@ -7,24 +7,25 @@
 #ifndef WINDOW_COLLECTIONS_COLLECTION_H
 #define WINDOW_COLLECTIONS_COLLECTION_H
 
-#include <pthread.h>
-
 #include "window/collections/instance.h"
 #include "window/collections/layout.h"
+#include "window/common/claim.h"
 
 struct sill_collection {
+    struct claim claim;
+
     /* These never change. */
     const struct layout *layout;
     bool for_sessions;
     bool combines;
     int64_t time_to_live;
     sill_aggregate aggregate;
-    sill_groups owned;
     sill_table *items;
     sill_table *heads; /* May be NULL. */
     sill_table *due;   /* May be NULL. */
 
-    pthread_mutex_t lock; /* For all that follows. */
+    /* The rest is under the claim's lock. */
+
     /* Counts on from a random number. A stored counter would not do: once a rescale has brought
      * keys together from several stores, it could hand out a home that a key already has. */
     uint64_t next_home;
@@ -42,12 +43,11 @@ struct sill_collection {
     sill_page rows;
 };
 
-/* Takes the lock, which collection_leave() gives back. */
-void collection_enter(sill_collection *collection);
+/* Ends a call that claim_enter() began. */
 sill_status collection_leave(sill_collection *collection, sill_status status);
 
-/* The same for a call about one scope, which may be NULL. Whatever the first returns, the second
- * must follow, and saves the head. */
+/* Begins a call about one scope, which may be NULL. If it succeeds scope_leave() must follow, which
+ * saves the head. */
 sill_status scope_enter(sill_collection *collection, const sill_scope *scope, enum need need,
                         struct instance *instance, sill_error *error);
 sill_status scope_leave(struct instance *instance, sill_status status, sill_error *error);

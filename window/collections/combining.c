@@ -1,9 +1,9 @@
 #include "window/collections/combining.h"
 
-#include "window/accumulator.h"
-#include "window/buffers.h"
 #include "window/collections/collection.h"
 #include "window/collections/expiry.h"
+#include "window/common/buffers.h"
+#include "window/measures/accumulator.h"
 
 sill_status combining_fold(struct instance *instance, sill_bytes later, sill_error *error)
 {

@@ -1,9 +1,10 @@
 #include "window/collections/expiry.h"
 
-#include "window/buffers.h"
 #include "window/collections/collection.h"
-#include "window/collections/tables.h"
-#include "window/storage.h"
+#include "window/common/buffers.h"
+#include "window/common/keyed.h"
+#include "window/common/parts.h"
+#include "window/common/times.h"
 
 enum {
     BUCKETS_PER_LIFETIME = 8,
@@ -64,8 +65,8 @@ sill_status expiry_load_clock(sill_collection *collection, uint32_t group, sill_
 static sill_status load_lowest_clock(sill_collection *collection, sill_error *error)
 {
     collection->clock = INT64_MAX;
-    struct reading reading = {.end = collection->owned.first};
-    while (reading.end < collection->owned.end) {
+    struct reading reading = {.end = collection->claim.owned.first};
+    while (reading.end < collection->claim.owned.end) {
         TRY(read_clock(collection, reading.end, &reading, error));
         collection->clock = (int64_t)time_min(collection->clock, reading.clock);
     }
@@ -144,8 +145,8 @@ static sill_status move_clock(sill_collection *collection, int64_t now, bool *mo
     sill_buffer *list = &collection->stamped;
     list->size = 0;
     bool moves = false;
-    struct reading reading = {.end = collection->owned.first};
-    while (reading.end < collection->owned.end) {
+    struct reading reading = {.end = collection->claim.owned.first};
+    while (reading.end < collection->claim.owned.end) {
         TRY(read_clock(collection, reading.end, &reading, error));
         moves |= !reading.is_set || now > reading.clock;
         reading.clock = (int64_t)time_max(reading.clock, now);
@@ -165,6 +166,6 @@ sill_status sill_collection_advance_clock(sill_collection *collection, int64_t n
     if (collection->time_to_live == 0) {
         return error_set(error, SILL_INVALID, "only collections with a time to live have a clock");
     }
-    collection_enter(collection);
+    TRY(claim_enter(&collection->claim, error));
     return collection_leave(collection, move_clock(collection, now, more, error));
 }

@@ -1,10 +1,10 @@
 #include "window/collections/instance.h"
 
-#include "window/buffers.h"
 #include "window/collections/collection.h"
 #include "window/collections/expiry.h"
-#include "window/collections/tables.h"
-#include "window/owner.h"
+#include "window/common/buffers.h"
+#include "window/common/keyed.h"
+#include "window/common/owner.h"
 
 enum {
     PASS_ROWS_MAX = 1024

@@ -1,9 +1,9 @@
 /* The calls that name items one by one: add, put, get and remove. */
-#include "window/accumulator.h"
-#include "window/buffers.h"
 #include "window/collections/collection.h"
 #include "window/collections/combining.h"
 #include "window/collections/expiry.h"
+#include "window/common/buffers.h"
+#include "window/measures/accumulator.h"
 
 static const sill_item no_item;
 
@@ -58,11 +58,8 @@ sill_status sill_collection_add(sill_collection *collection, const sill_scope *s
     }
     TRY(check_items(collection, items, count, error));
     struct instance instance;
-    sill_status status = scope_enter(collection, scope, NEED_HEAD, &instance, error);
-    if (status == SILL_OK) {
-        status = add_items(&instance, items, count, error);
-    }
-    return scope_leave(&instance, status, error);
+    TRY(scope_enter(collection, scope, NEED_HEAD, &instance, error));
+    return scope_leave(&instance, add_items(&instance, items, count, error), error);
 }
 
 /* Among the items that share its key or time, the first with its value. */
@@ -124,11 +121,8 @@ sill_status sill_collection_put(sill_collection *collection, const sill_scope *s
     }
     TRY(check_items(collection, item, 1, error));
     struct instance instance;
-    sill_status status = scope_enter(collection, scope, NEED_HEAD, &instance, error);
-    if (status == SILL_OK) {
-        status = put_item(&instance, item, error);
-    }
-    return scope_leave(&instance, status, error);
+    TRY(scope_enter(collection, scope, NEED_HEAD, &instance, error));
+    return scope_leave(&instance, put_item(&instance, item, error), error);
 }
 
 static sill_status get_item(const struct instance *instance, const sill_item *item,
@@ -159,11 +153,8 @@ sill_status sill_collection_get(sill_collection *collection, const sill_scope *s
     TRY(check_items(collection, item, 1, error));
     const enum need need = collection->layout->tail == TAIL_SERIAL ? NEED_HEAD : NEED_HOME;
     struct instance instance;
-    sill_status status = scope_enter(collection, scope, need, &instance, error);
-    if (status == SILL_OK) {
-        status = get_item(&instance, item, value, error);
-    }
-    return scope_leave(&instance, status, error);
+    TRY(scope_enter(collection, scope, need, &instance, error));
+    return scope_leave(&instance, get_item(&instance, item, value, error), error);
 }
 
 static sill_status remove_item(struct instance *instance, const sill_item *item, sill_error *error)
@@ -184,9 +175,6 @@ sill_status sill_collection_remove(sill_collection *collection, const sill_scope
     item = item != NULL ? item : &no_item;
     TRY(check_items(collection, item, 1, error));
     struct instance instance;
-    sill_status status = scope_enter(collection, scope, NEED_HEAD, &instance, error);
-    if (status == SILL_OK) {
-        status = remove_item(&instance, item, error);
-    }
-    return scope_leave(&instance, status, error);
+    TRY(scope_enter(collection, scope, NEED_HEAD, &instance, error));
+    return scope_leave(&instance, remove_item(&instance, item, error), error);
 }

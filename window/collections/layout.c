@@ -1,8 +1,8 @@
 #include "window/collections/layout.h"
 
 #include "base/options.h"
-#include "window/buffers.h"
-#include "window/collections/tables.h"
+#include "window/common/buffers.h"
+#include "window/common/keyed.h"
 
 enum {
     ESCAPED_ZERO = 0xFF,

@@ -11,7 +11,7 @@
 #define WINDOW_COLLECTIONS_LAYOUT_H
 
 #include "sill/collection.h"
-#include "window/collections/ordered.h"
+#include "window/common/ordered.h"
 
 enum lead {
     LEAD_NONE,

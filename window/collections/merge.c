@@ -1,9 +1,9 @@
 /* Merging the collections of two windows. For sessions only the smaller side moves, so however
  * sessions of n items in all come together, no item moves more than log2(n) times. */
-#include "window/buffers.h"
 #include "window/collections/collection.h"
 #include "window/collections/combining.h"
-#include "window/shares.h"
+#include "window/common/buffers.h"
+#include "window/common/shares.h"
 
 /* Which of the two sides counts as written last. */
 enum arrival {
@@ -79,9 +79,6 @@ sill_status sill_collection_merge(sill_collection *collection, const sill_scope 
         return error_set(error, SILL_INVALID, "state with a time to live has no windows to merge");
     }
     struct instance target;
-    sill_status status = scope_enter(collection, scope, NEED_HEAD, &target, error);
-    if (status == SILL_OK) {
-        status = merge_windows(&target, source_window, error);
-    }
-    return scope_leave(&target, status, error);
+    TRY(scope_enter(collection, scope, NEED_HEAD, &target, error));
+    return scope_leave(&target, merge_windows(&target, source_window, error), error);
 }

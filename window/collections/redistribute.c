@@ -1,7 +1,7 @@
 /* Rescaling operator state. It goes through the public calls, so it holds one handle's lock at a
  * time and one page of items. */
 #include "window/collections/collection.h"
-#include "window/grid.h"
+#include "window/common/times.h"
 
 static sill_status check_member(const sill_collection *member, sill_sharing sharing,
                                 sill_error *error)
@@ -57,8 +57,8 @@ static sill_status copy_piece(sill_collection *to, sill_collection *const *lists
 /* Each source's operator state lay in its first group, and an import brings it along. */
 static sill_status clear_in_every_group(sill_collection *collection, sill_error *error)
 {
-    sill_scope unkeyed = {.group = collection->owned.first};
-    for (; unkeyed.group < collection->owned.end; unkeyed.group++) {
+    sill_scope unkeyed = {.group = collection->claim.owned.first};
+    for (; unkeyed.group < collection->claim.owned.end; unkeyed.group++) {
         TRY(sill_collection_clear(collection, &unkeyed, NULL, error));
     }
     return SILL_OK;

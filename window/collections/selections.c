@@ -2,10 +2,10 @@
  *
  * A read's bookmark is the lowest field that it has not passed: the last one given, and a zero
  * byte. The store's own bookmark would not do, since it names the home. */
-#include "window/buffers.h"
 #include "window/collections/collection.h"
-#include "window/collections/tables.h"
-#include "window/grid.h"
+#include "window/common/buffers.h"
+#include "window/common/keyed.h"
+#include "window/common/times.h"
 
 /* The selected items of one scope. */
 struct choice {
@@ -15,14 +15,10 @@ struct choice {
     sill_span fields;
 };
 
-/* Whatever this returns, scope_leave() must follow. */
-static sill_status choose(sill_collection *collection, const sill_scope *scope,
-                          const sill_selection *given, struct choice *choice, sill_error *error)
+static sill_status find_fields(struct choice *choice, sill_error *error)
 {
-    const sill_selection all = SILL_SELECTION_ALL;
+    sill_collection *collection = choice->instance.collection;
     sill_selection *selection = &choice->selection;
-    *choice = (struct choice){.selection = given != NULL ? *given : all};
-    TRY(scope_enter(collection, scope, NEED_HEAD, &choice->instance, error));
     TRY(layout_check_selection(collection->layout, selection, error));
     if (layout_is_list(collection->layout)) {
         TRY(instance_list_start(&choice->instance, &choice->list_start, error));
@@ -32,6 +28,17 @@ static sill_status choose(sill_collection *collection, const sill_scope *scope,
         selection->position_last = time_clamp(time_min(start + selection->position_last, last));
     }
     return layout_span(collection->layout, selection, collection->bounds, &choice->fields, error);
+}
+
+/* If it succeeds, scope_leave() must follow. */
+static sill_status choose(sill_collection *collection, const sill_scope *scope,
+                          const sill_selection *given, struct choice *choice, sill_error *error)
+{
+    const sill_selection all = SILL_SELECTION_ALL;
+    *choice = (struct choice){.selection = given != NULL ? *given : all};
+    TRY(scope_enter(collection, scope, NEED_HEAD, &choice->instance, error));
+    const sill_status status = find_fields(choice, error);
+    return status < 0 ? collection_leave(collection, status) : status;
 }
 
 static void empty_page(sill_item_page *page)
@@ -111,11 +118,9 @@ sill_status sill_collection_read(sill_collection *collection, const sill_scope *
                          collection->layout->name);
     }
     struct choice choice;
-    sill_status status = choose(collection, scope, selection, &choice, error);
-    if (status == SILL_OK) {
-        status = fill_page(&choice, items_max > 0 ? items_max : PAGE_ITEMS_DEFAULT, bookmark, page,
-                           error);
-    }
+    TRY(choose(collection, scope, selection, &choice, error));
+    sill_status status =
+        fill_page(&choice, items_max > 0 ? items_max : PAGE_ITEMS_DEFAULT, bookmark, page, error);
     status = scope_leave(&choice.instance, status, error);
     if (status != SILL_OK) {
         empty_page(page);
@@ -152,11 +157,8 @@ static sill_status count_selected(sill_collection *collection, const sill_scope 
                                   sill_error *error)
 {
     struct choice choice;
-    sill_status status = choose(collection, scope, selection, &choice, error);
-    if (status == SILL_OK) {
-        status = count_items(&choice, enough, count, error);
-    }
-    return scope_leave(&choice.instance, status, error);
+    TRY(choose(collection, scope, selection, &choice, error));
+    return scope_leave(&choice.instance, count_items(&choice, enough, count, error), error);
 }
 
 sill_status sill_collection_contains(sill_collection *collection, const sill_scope *scope,
@@ -200,9 +202,6 @@ sill_status sill_collection_clear(sill_collection *collection, const sill_scope 
         return error_set(error, SILL_INVALID, "a list can only be cleared whole");
     }
     struct choice choice;
-    sill_status status = choose(collection, scope, selection, &choice, error);
-    if (status == SILL_OK) {
-        status = clear_items(&choice, error);
-    }
-    return scope_leave(&choice.instance, status, error);
+    TRY(choose(collection, scope, selection, &choice, error));
+    return scope_leave(&choice.instance, clear_items(&choice, error), error);
 }

@@ -1,7 +1,7 @@
 #include "window/tracks/contents.h"
 
-#include "window/accumulator.h"
-#include "window/buffers.h"
+#include "window/common/buffers.h"
+#include "window/measures/accumulator.h"
 
 static bool discards(const struct tracker *tracker)
 {

@@ -7,8 +7,8 @@
  *     25  ...  the accumulator that gave its result */
 #include "window/tracks/standing.h"
 
-#include "window/buffers.h"
-#include "window/damage.h"
+#include "window/common/buffers.h"
+#include "window/common/damage.h"
 
 enum {
     HEADER_SIZE = 25

@@ -3,7 +3,7 @@
 #include "window/tracks/track.h"
 
 #include "base/bytes.h"
-#include "window/damage.h"
+#include "window/common/damage.h"
 
 int128 track_due(const struct track *track, const struct rules *rules, enum cause cause)
 {

@@ -3,15 +3,7 @@
 #ifndef WINDOW_TRACKS_TRACK_H
 #define WINDOW_TRACKS_TRACK_H
 
-#include "window/rules.h"
-
-/* What can make a window fire, in the order in which their panes come. */
-enum cause {
-    CAUSE_COUNT,
-    CAUSE_WATERMARK,
-    CAUSE_CLOCK,
-    CAUSES,
-};
+#include "window/time/rules.h"
 
 enum {
     TRACK_NOTE_SIZE_MAX = 72

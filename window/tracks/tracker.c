@@ -1,7 +1,8 @@
 #include "window/tracks/tracker.h"
 
-#include "window/buffers.h"
-#include "window/damage.h"
+#include "window/common/buffers.h"
+#include "window/common/damage.h"
+#include "window/common/parts.h"
 
 _Static_assert((int)TRACK_NOTE_SIZE_MAX <= (int)SESSION_NOTE_SIZE_MAX, "a session holds a track");
 
@@ -24,7 +25,7 @@ sill_status tracker_open(struct tracker *tracker, sill_store *store, const char 
 void tracker_close(struct tracker *tracker)
 {
     if (tracker->contents != NULL) {
-        sill_table_unbind(tracker->contents);
+        sill_table_release(tracker->contents);
     }
     session_index_free(&tracker->sessions);
     sill_buffer_free(&tracker->value);
@@ -76,8 +77,8 @@ static sill_status write_queue(struct tracker *tracker, enum cause cause, sill_o
         return SILL_OK;
     }
     uint8_t field[16];
-    store_ordered_time(field, track->window.start);
-    store_ordered_time(field + 8, track->window.end);
+    ordered_store(field, track->window.start);
+    ordered_store(field + 8, track->window.end);
     sill_op op = {.kind = (uint16_t)kind,
                   .address = {.key = tracker->owner.key,
                               .field = {field, queue_field_size(tracker)},
@@ -138,12 +139,12 @@ static sill_status load_by_field(struct tracker *tracker, sill_bytes field, stru
     }
     const uint8_t *bounds = field.data;
     if (!has_sessions(tracker)) {
-        const sill_window window = {load_ordered_time(bounds), load_ordered_time(bounds + 8)};
+        const sill_window window = {ordered_load(bounds), ordered_load(bounds + 8)};
         return tracker_load(tracker, window, track, error);
     }
     struct session session;
     const sill_status status =
-        session_index_get(&tracker->sessions, load_ordered_time(bounds), &session, error);
+        session_index_get(&tracker->sessions, ordered_load(bounds), &session, error);
     return status == SILL_OK ? track_of_session(&session, track, error) : status;
 }
 

@@ -11,9 +11,10 @@
 #ifndef WINDOW_TRACKS_TRACKER_H
 #define WINDOW_TRACKS_TRACKER_H
 
-#include "window/progress.h"
-#include "window/storage.h"
-#include "window/tracks/session_index.h"
+#include "window/common/session_index.h"
+#include "window/time/place.h"
+#include "window/time/progress.h"
+#include "window/tracks/track.h"
 
 struct tracker {
     const struct rules *rules;

@@ -97,7 +97,7 @@ void step_read_raw(struct world *world)
         return;
     }
     sill_table *table = chosen_table(world);
-    sill_table_unbind(table);
+    sill_table_release(table);
     if (one_in(&world->generator, 2)) {
         step_spill(world);
         step_settle(world);
