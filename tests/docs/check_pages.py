@@ -118,12 +118,16 @@ def header_faults() -> Iterator[str]:
             yield f"{header.name}: {snippets.name} lacks the code at its top"
 
 
+def faults(page: Page) -> list[str]:
+    return [*block_faults(page), *link_faults(page), *name_faults(page), *dev_faults(page)]
+
+
 def main() -> None:
-    pages = [Page(Path(name)) for name in sys.argv[1:]] or all_pages()
-    checks = block_faults, link_faults, name_faults, dev_faults
-    faults = [fault for page in pages for check in checks for fault in check(page)]
-    faults += [] if sys.argv[1:] else header_faults()
-    sys.exit("\n".join(faults) or None)
+    named = [Page(Path(name)) for name in sys.argv[1:]]
+    found = [fault for page in named or all_pages() for fault in faults(page)]
+    if not named:
+        found += header_faults()
+    sys.exit("\n".join(found) or None)
 
 
 if __name__ == "__main__":

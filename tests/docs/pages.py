@@ -3,6 +3,7 @@
 README.md in this folder has the conventions.
 """
 
+import os
 import re
 import textwrap
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ class Block:
 class Page:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
-        self.name = self.path.relative_to(ROOT).as_posix()
+        self.name = os.path.relpath(self.path, ROOT)
         self.text = self.path.read_text(encoding="utf-8")
         self.blocks = [self._block(match) for match in BLOCK.finditer(self.text)]
         # Every line keeps its number.
