@@ -6,10 +6,14 @@ if(SILL_SANITIZE OR NOT PYTHON)
     return()
 endif()
 
-add_test(NAME docs_pages COMMAND ${PYTHON} -B tests/docs/check_pages.py docs/guide.md
-         docs/install.md docs/aggregates.md docs/collections.md docs/timers.md docs/windows.md
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+function(sill_add_docs_test name script)
+    add_test(NAME docs_${name} COMMAND ${PYTHON} -B tests/docs/${script} ${ARGN}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+sill_add_docs_test(checks checks_test.py ${PROJECT_BINARY_DIR})
+sill_add_docs_test(pages check_pages.py docs/guide.md docs/install.md docs/aggregates.md
+                   docs/collections.md docs/timers.md docs/windows.md docs/guarantees.md)
 if(SILL_BUILD_CLI)
-    add_test(NAME docs_shell COMMAND ${PYTHON} -B tests/docs/run_shell.py ${PROJECT_BINARY_DIR}
-                                     docs/guide.md WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    sill_add_docs_test(shell run_shell.py ${PROJECT_BINARY_DIR} README.md docs/guide.md)
 endif()

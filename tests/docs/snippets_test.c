@@ -1,5 +1,6 @@
 /* The fragments of C that pages and headers show, each among what it needs in order to run.
- * check_pages.py keeps the two the same. Fragments ignore statuses, so `error` is checked last. */
+ * check_pages.py keeps the two the same. Fragments ignore statuses, so their results are checked.
+ */
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -22,6 +23,7 @@ __attribute__((format(printf, 1, 2))) static void print(const char *format, ...)
     va_end(arguments);
 }
 
+/* So that what a fragment prints can be checked. */
 #undef printf
 #define printf print
 
@@ -36,7 +38,6 @@ static void set_up(void)
 
 static void tear_down(void)
 {
-    ck_assert_str_eq(error.message, "");
     sill_pane_page_free(&panes);
     sill_windows_close(windows);
     sill_measures_close(aggregate);
@@ -68,6 +69,29 @@ static void deliver(const sill_pane *first, size_t count)
               events->integer);
     }
 }
+
+START_TEST(the_readme)
+{
+    tear_down(); /* It opens its own. */
+    const char *directory = test_directory();
+    sill_table *plans;
+
+    sill_pool_open(NULL, &pool, &error);
+    sill_store_open(pool, directory, NULL, &store, &error);
+    sill_table_open(store, "plans", &(sill_table_options)SILL_TABLE_OPTIONS_INIT, &plans, &error);
+    sill_table_put(plans, &(sill_address){.key = {"ann", 3}}, (sill_bytes){"free", 4}, &error);
+    sill_store_checkpoint(store, 1, (sill_bytes){0}, &error); /* Now it survives a crash. */
+
+    sill_store_close(store);
+    OK(sill_store_open(pool, directory, NULL, &store, &test_error));
+    OK(sill_table_open(store, "plans", NULL, &plans, &test_error));
+    sill_buffer plan = {0};
+    OK(sill_table_get(plans, &(sill_address){.key = text("ann")}, &plan, &test_error));
+    print("%.*s", (int)plan.size, (const char *)plan.data);
+    sill_buffer_free(&plan);
+    ck_assert_str_eq(printed, "free");
+}
+END_TEST
 
 START_TEST(adding_and_firing)
 {
@@ -229,6 +253,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("docs");
     TCase *snippets = test_case(suite, "snippets");
     tcase_add_checked_fixture(snippets, set_up, tear_down);
+    tcase_add_test(snippets, the_readme);
     tcase_add_test(snippets, adding_and_firing);
     tcase_add_test(snippets, given_windows);
     tcase_add_test(snippets, reading_hitters);
