@@ -70,6 +70,16 @@ static inline struct slice slice_trim(struct slice slice)
     return slice;
 }
 
+/* Without the line feed at its end, and the carriage returns before that. */
+static inline struct slice slice_without_line_ending(struct slice line)
+{
+    line.size -= line.size > 0 && line.data[line.size - 1] == '\n';
+    while (line.size > 0 && line.data[line.size - 1] == '\r') {
+        line.size--;
+    }
+    return line;
+}
+
 /* Returns what precedes the first `separator` and leaves what follows it in `rest`. If there is no
  * separator it returns everything, and `rest->data` becomes NULL. */
 struct slice slice_split(struct slice *rest, char separator);

@@ -92,9 +92,14 @@ static void mend_line_endings(struct buffer *buffer, size_t start)
             buffer->line_ending = *at++ == '\r' ? ENDING_PENDING : ENDING_LINE_FEED;
         }
     }
+    while (buffer->line_ending == ENDING_PENDING && at < end && *at == '\r') {
+        at++;
+    }
     if (buffer->line_ending == ENDING_PENDING && at < end) {
         buffer->line_ending = *at == '\n' ? ENDING_LINE_FEED : ENDING_RETURN;
-        at -= at > buffer->data;
+        while (at > buffer->data && at[-1] == '\r') {
+            at--;
+        }
     }
     for (; buffer->line_ending == ENDING_RETURN && at < end; at++) {
         *at = (char)(*at == '\r' ? '\n' : *at);

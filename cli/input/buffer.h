@@ -24,9 +24,9 @@ struct place {
 
 enum line_ending {
     ENDING_UNKNOWN,
-    ENDING_PENDING, /* The last byte so far is the first carriage return. */
-    ENDING_LINE_FEED,
-    ENDING_RETURN, /* As on old Macs. Each becomes a line feed. */
+    ENDING_PENDING,   /* The text so far ends in its first carriage returns. */
+    ENDING_LINE_FEED, /* After any number of those: text mode on Windows makes CR CR LF of CRLF. */
+    ENDING_RETURN,    /* As on old Macs. Each becomes a line feed. */
 };
 
 struct buffer {

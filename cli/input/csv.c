@@ -16,9 +16,21 @@ static inline const char *scan_bare_field(const char *start, struct marks *marks
     while (*stop == '"') {
         stop = marks_take(marks);
     }
-    const bool ends_in_return = *stop == '\n' && stop > start && stop[-1] == '\r';
-    *field = (struct field){{start, (size_t)(stop - start) - ends_in_return}, SPELLING_PLAIN};
+    *field = (struct field){{start, (size_t)(stop - start)}, SPELLING_PLAIN};
+    if (*stop == '\n') {
+        field->bytes = slice_without_line_ending(field->bytes);
+    }
     return stop;
+}
+
+/* The line feed, if a line ends at `at`; else `at` itself. */
+static inline const char *past_returns(const char *at)
+{
+    const char *feed = at;
+    while (*feed == '\r') {
+        feed++;
+    }
+    return *feed == '\n' ? feed : at;
 }
 
 /* The same, but it returns whatever follows the closing quote, or `end` if there is none yet. */
@@ -27,16 +39,19 @@ static inline const char *scan_quoted_field(const char *end, struct marks *marks
 {
     *field = (struct field){{marks_take(marks) + 1, 0}, SPELLING_PLAIN};
     for (const char *at = marks_take(marks); at < end; at = marks_take(marks)) {
-        *line_breaks += *at == '\n';
+        if (*at == '\n') {
+            ++*line_breaks;
+            field->spelling = SPELLING_QUOTED;
+        }
         if (*at != '"') {
             continue;
         }
         (void)marks_take(marks); /* A second quote or, in a sound record, the end of the field. */
         if (at[1] != '"') {
             field->bytes.size = (size_t)(at - field->bytes.data);
-            return at[1] == '\r' && at[2] == '\n' ? at + 2 : at + 1;
+            return past_returns(at + 1);
         }
-        field->spelling = SPELLING_DOUBLED_QUOTES;
+        field->spelling = SPELLING_QUOTED;
     }
     return end;
 }
@@ -55,8 +70,7 @@ static inline const char *scan_padded_field(const char *start, const char *end, 
 {
     start = after_spaces(start);
     if (has_quotes && *start == '"') {
-        const char *stop = after_spaces(scan_quoted_field(end, marks, field, line_breaks));
-        return stop + (stop[0] == '\r' && stop[1] == '\n');
+        return past_returns(after_spaces(scan_quoted_field(end, marks, field, line_breaks)));
     }
     const char *stop = scan_bare_field(start, marks, field);
     field->bytes = slice_trim(field->bytes);
@@ -168,7 +182,7 @@ enum step csv_next(struct buffer *buffer, struct dialect dialect, struct record 
 {
     for (;;) {
         const char *at = buffer->data + buffer->parsed;
-        const size_t blank_size = at[0] == '\r' ? 2 : 1;
+        const size_t blank_size = (size_t)(past_returns(at) - at) + 1;
         if (at[blank_size - 1] != '\n' || buffer->parsed + blank_size > buffer->size) {
             break;
         }

@@ -11,15 +11,17 @@ enum question {
     QUESTION_NONE,
     QUESTION_DATE_ORDER,
     QUESTION_DECIMAL_MARK,
-    QUESTION_SKEW, /* Is the row alone in being so far ahead? */
+    QUESTION_SPARE_SEPARATOR, /* Do the next rows end in one too? */
+    QUESTION_SKEW,            /* Is the row alone in being so far ahead? */
 };
 
 /* Set the question and what belongs to it, and leave the rest zero. */
 struct inquiry {
     enum question question;
-    size_t column;   /* For the decimal mark: among the query's values. */
-    int64_t time_us; /* For skew: of the row. */
-    bool is_first;   /* For skew: no row has been accepted before it. */
+    size_t column;         /* For the decimal mark: among the query's values. */
+    int64_t time_us;       /* For skew: of the row. */
+    enum date_order order; /* For skew: as known, with what the row itself shows. */
+    bool is_first;         /* For skew: no row has been accepted before it. */
 
     struct place origin;
     bool is_settled;
@@ -35,7 +37,8 @@ void inquiry_open(struct inquiry *inquiry, struct table *table);
 /* Reads on. Returns false if it needs a fill first. Then move the table back to the origin. */
 bool inquiry_pursue(struct inquiry *inquiry, struct table *table);
 
-/* For skew: the verdict, from the rows heard so far. */
+/* The verdicts on skew and on a spare separator, from the rows heard so far. */
 bool inquiry_finds_it_lone(const struct inquiry *inquiry);
+bool inquiry_finds_separators_spare(const struct inquiry *inquiry);
 
 #endif

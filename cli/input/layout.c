@@ -4,6 +4,7 @@
 
 #include "common/escape.h"
 #include "common/utf8.h"
+#include "misreading.h"
 
 enum {
     TITLES_MAX = 100,
@@ -14,7 +15,7 @@ static const char usual_separators[] = ",;\t|";
 
 static bool starts_with(struct slice text, const char *start)
 {
-    return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
+    return slice_starts_with(text, slice_of(start));
 }
 
 static enum outcome refuse_foreign_format(const struct table *table)
@@ -122,40 +123,17 @@ static bool is_padded(const struct record *header)
     return header->field_count > 1 && header->fields[1].bytes.size > 0;
 }
 
-static enum outcome report_record(struct table *table)
-{
-    struct text message = {0};
-    table_describe(table, table_malformation(table), &message);
-    report("%s", text_string(&message));
-    text_free(&message);
-    return FAILURE;
-}
-
-static bool has_lone_return(struct slice line)
-{
-    for (size_t i = 0; i + 1 < line.size; i++) {
-        if (line.data[i] == '\r' && line.data[i + 1] != '\n') {
-            return true;
-        }
-    }
-    return false;
-}
-
 static enum outcome adopt_header(struct table *table, struct candidate line, enum step *step)
 {
     TRY(buffer_move_to(&table->buffer, line.place));
     table->dialect = padded_dialect(table, (char)(line.separator != 0 ? line.separator : ','));
     *step = csv_next(&table->buffer, table->dialect, &table->record);
     if (*step != STEP_RECORD) {
-        return report_record(table);
+        return table_refuse(table, table_malformation(table), "");
     }
-    if (has_lone_return(table->record.bytes)) {
-        return FAIL(
-            FAILURE,
-            "%s, line %" PRIu64
-            ": some lines end in CR and some in LF; make them alike, as tr '\\r' '\\n' does",
-            table->label, table->record.start.line);
-    }
+    const struct slice header = table->record.bytes;
+    TRY(misreading_check_returns(table, header));
+    table->record.has_crlf = slice_without_line_ending(header).size + 1 < header.size;
     table->dialect.is_padded = is_padded(&table->record);
     return header_bind(&table->header, &table->record, table->label);
 }
@@ -204,7 +182,7 @@ static void note_title(struct layout_search *search, const struct candidate *lin
 /* Whether a line says nothing of the columns. It may name the separator, as Excel allows. */
 static bool is_preamble(const struct table *table, struct layout_search *search, struct slice line)
 {
-    line.size -= line.size > 1 && line.data[line.size - 2] == '\r' ? 2 : 1;
+    line = slice_without_line_ending(line);
     if (starts_with(line, "sep=") && line.size == strlen("sep=") + 1 &&
         separator_is_allowed(line.data[line.size - 1])) {
         search->separator = line.data[line.size - 1];

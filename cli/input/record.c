@@ -48,7 +48,7 @@ static size_t add_escaped(struct text *out, const char *at, const char *end)
 struct slice record_rewrite(struct record *record, const struct field *field)
 {
     const bool is_1252 = !record->keeps_bytes && !utf8_is_valid(field->bytes);
-    const bool has_quotes = field->spelling == SPELLING_DOUBLED_QUOTES;
+    const bool has_quotes = field->spelling == SPELLING_QUOTED;
     const bool has_backslashes = field->spelling == SPELLING_BACKSLASHES;
     if (!is_1252 && !has_quotes && !has_backslashes) {
         return field->bytes;
@@ -62,6 +62,11 @@ struct slice record_rewrite(struct record *record, const struct field *field)
             at += add_escaped(out, at, end);
         } else if (is_1252 && (*at & 0x80) != 0) {
             utf8_add(out, code_in_1252((uint8_t)*at++));
+        } else if (has_quotes && record->has_crlf && *at == '\n') {
+            while (out->size > 0 && out->data[out->size - 1] == '\r') {
+                out->size--;
+            }
+            text_add_char(out, *at++);
         } else {
             text_add_char(out, *at);
             at += has_quotes && *at == '"' ? 2 : 1;

@@ -23,7 +23,7 @@ enum spelling {
     SPELLING_JSON_NUMBER,
     SPELLING_NULL, /* This and the next have no bytes. */
     SPELLING_ABSENT,
-    SPELLING_DOUBLED_QUOTES,
+    SPELLING_QUOTED, /* With doubled quotes or line breaks inside. */
     SPELLING_BACKSLASHES,
     SPELLING_NESTED,   /* An object or array. */
     SPELLING_REPEATED, /* The object has its name twice. */
@@ -46,6 +46,7 @@ struct record {
 
     bool keeps_bytes; /* Otherwise a field that is not UTF-8 is read as Windows-1252. */
     bool has_met_1252;
+    bool has_crlf; /* The input ends its lines so, and then a quoted line break is read as LF. */
     struct text scratch;
 };
 
@@ -66,7 +67,7 @@ static inline bool is_ascii(struct slice bytes)
  * result is too, but may lack the end. */
 static inline struct slice record_text(struct record *record, const struct field *field)
 {
-    return field->spelling < SPELLING_DOUBLED_QUOTES && is_ascii(field->bytes)
+    return field->spelling < SPELLING_QUOTED && is_ascii(field->bytes)
                ? field->bytes
                : record_rewrite(record, field);
 }

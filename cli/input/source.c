@@ -31,7 +31,8 @@ struct source {
     off_t start; /* Standard input may be a file that has been read in part. */
     enum packing packing;
     bool raw_ended;
-    bool inside_member; /* A gzip file is a series of members, and may end only between them. */
+    bool inside_member;  /* A gzip file is a series of members, and may end only between them. */
+    bool inside_padding; /* Tapes and block devices add zeros after the last. */
     struct digest *digest;
     uint64_t raw_size; /* Read or passed over so far. */
     z_stream
@@ -159,6 +160,18 @@ static enum outcome read_plain(struct source *source, char *into, size_t capacit
     return SUCCESS;
 }
 
+static enum outcome pass_padding(struct source *source)
+{
+    z_stream *zlib = &source->zlib;
+    for (; zlib->avail_in > 0 && *zlib->next_in == 0; zlib->avail_in--, zlib->next_in++) {
+        source->inside_padding = true;
+    }
+    return source->inside_padding && zlib->avail_in > 0
+               ? FAIL(FAILURE, "%s: the gzip data is damaged (more follows a stretch of zeros)",
+                      source->label)
+               : SUCCESS;
+}
+
 /* Unpacks from the raw bytes at hand, until it has something or they are used up. */
 static enum outcome unpack(struct source *source, char *into, size_t capacity, size_t *size)
 {
@@ -166,6 +179,7 @@ static enum outcome unpack(struct source *source, char *into, size_t capacity, s
     zlib->next_out = (Bytef *)into;
     zlib->avail_out = (uInt)capacity;
     do {
+        TRY(source->inside_member ? SUCCESS : pass_padding(source));
         source->inside_member |= zlib->avail_in > 0;
         const int status = inflate(zlib, Z_NO_FLUSH);
         if (status == Z_STREAM_END) {
@@ -235,6 +249,7 @@ enum outcome source_rewind(struct source *source)
     source->zlib.avail_in = 0;
     source->raw_size = 0;
     source->raw_ended = false;
+    source->inside_padding = false;
     source->inside_member = false;
     return SUCCESS;
 }

@@ -64,6 +64,13 @@ static struct fault check_json_fields(const struct table *table)
     return (struct fault){0};
 }
 
+bool table_sees_spare_separator(const struct table *table)
+{
+    const struct record *record = &table->record;
+    return !table->is_json && record->field_count == table->header.column_count + 1 &&
+           slice_trim(record->fields[record->field_count - 1].bytes).size == 0;
+}
+
 struct fault table_check_fields(const struct table *table)
 {
     if (table->is_json) {
@@ -71,6 +78,14 @@ struct fault table_check_fields(const struct table *table)
     }
     const size_t found = table->record.field_count;
     const size_t expected = table->header.column_count;
+    if (table->habits.has_spare_separators && table_sees_spare_separator(table)) {
+        return (struct fault){0};
+    }
+    if (table->habits.has_spare_separators && found == expected) {
+        return (struct fault){
+            "the row has one field fewer than the first, which ends in a separator",
+            (uint32_t)found, false};
+    }
     return (struct fault){found != expected ? wrong_field_count : NULL,
                           (uint32_t)(found < expected ? found : expected), false};
 }
@@ -88,6 +103,11 @@ struct fault table_read_local_number(struct table *table, size_t column, sill_va
     const char *problem = local_number_read(record_text(&table->record, field), mark, value);
     table->has_new_habits |= *mark != before;
     return (struct fault){problem, index, true};
+}
+
+bool fault_is_doubt(struct fault fault)
+{
+    return fault.problem == date_needs_order || fault.problem == number_needs_mark;
 }
 
 /* DOS ends a file with Ctrl-Z, and a crash may leave zeros there. */
@@ -164,4 +184,13 @@ void table_describe(struct table *table, struct fault fault, struct text *out)
                     excerpt_of(record_text(record, &record->fields[fault.field])).string);
     }
     text_add(out, slice_of(fault.problem));
+}
+
+enum outcome table_refuse(struct table *table, struct fault fault, const char *advice)
+{
+    struct text message = {0};
+    table_describe(table, fault, &message);
+    report("%s%s", text_string(&message), advice);
+    text_free(&message);
+    return FAILURE;
 }

@@ -11,6 +11,7 @@
 struct habits {
     enum date_order date_order;
     char decimal_marks[SILL_MEASURES_MAX]; /* For each value column, as in local_number.h. */
+    bool has_spare_separators;             /* Every row ends in one that the header lacks. */
 };
 
 struct table {
@@ -28,6 +29,11 @@ struct table {
     struct habits habits;
     size_t last_number_column; /* Of the last call to table_read_local_number(). */
     bool has_new_habits;       /* For the caller to clear. */
+
+    /* Each guess is told only once. */
+    bool has_told_of_1252;
+    bool has_told_of_repeats;
+    bool has_told_of_points;
 };
 
 /* What is wrong with the last record. It is small enough to be returned in registers. */
@@ -59,10 +65,14 @@ struct fault table_check_fields(const struct table *table);
 
 static inline struct fault table_check(const struct table *table)
 {
-    return !table->is_json && table->record.field_count == table->header.column_count
+    return !table->is_json && table->record.field_count == table->header.column_count &&
+                   !table->habits.has_spare_separators
                ? (struct fault){0}
                : table_check_fields(table);
 }
+
+/* Whether the last record has one field more than the header, and that is empty. */
+bool table_sees_spare_separator(const struct table *table);
 
 /* These two read the last record, and may learn a habit from it. */
 static inline struct fault table_read_time(struct table *table, int64_t *time_us)
@@ -78,6 +88,9 @@ static inline struct fault table_read_time(struct table *table, int64_t *time_us
 }
 
 struct fault table_read_local_number(struct table *table, size_t column, sill_value *value);
+
+/* Whether a fault is only that a habit is not known yet. */
+bool fault_is_doubt(struct fault fault);
 
 /* Whether the last record is no row: it is blank, or the header once more. */
 bool table_is_filler(struct table *table);
@@ -97,5 +110,7 @@ struct fault table_malformation(const struct table *table);
 
 /* Adds a message with the file, the line and the column. */
 void table_describe(struct table *table, struct fault fault, struct text *out);
+/* Reports that message with `advice` after it, and fails. */
+enum outcome table_refuse(struct table *table, struct fault fault, const char *advice);
 
 #endif

@@ -6,17 +6,10 @@ enum {
     ESCAPED_AT_ONCE = 64 * 1024
 };
 
-static struct slice without_line_ending(struct slice line)
-{
-    line.size -= line.size > 0 && line.data[line.size - 1] == '\n';
-    line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
-    return line;
-}
-
 enum outcome row_copies_write_header(struct output *output, struct slice header,
                                      struct fingerprint *current)
 {
-    const struct fingerprint found = fingerprint_of(without_line_ending(header));
+    const struct fingerprint found = fingerprint_of(slice_without_line_ending(header));
     if (!output->is_wanted || header.size == 0 || fingerprint_equal(found, *current)) {
         return SUCCESS;
     }
@@ -38,7 +31,7 @@ static enum outcome write_escaped(struct output *output, struct slice bytes)
 static enum outcome write_joined(struct output *output, struct slice lines)
 {
     while (lines.size > 0) {
-        TRY(output_write(output, slice_trim(without_line_ending(slice_split(&lines, '\n')))));
+        TRY(output_write(output, slice_trim(slice_without_line_ending(slice_split(&lines, '\n')))));
     }
     return SUCCESS;
 }
@@ -51,7 +44,7 @@ enum outcome row_copies_write(struct output *output, struct slice record)
     if (!output->is_terminal && record.data[record.size - 1] == '\n') {
         return output_write(output, record);
     }
-    TRY(output->is_terminal ? write_escaped(output, without_line_ending(record))
+    TRY(output->is_terminal ? write_escaped(output, slice_without_line_ending(record))
                             : write_joined(output, record));
     return output_write(output, slice_of("\n"));
 }

@@ -30,8 +30,13 @@ static inline bool local_number_is_plain(struct slice text, const sill_value *va
         return true;
     }
     /* One more like 12.345 has nothing to teach. */
-    return mark == MARK_PRESUMED_POINT && text.size >= strlen("1.234") &&
-           text.size <= strlen("123.456") && text.data[0] != '0' && text.data[text.size - 4] == '.';
+    if (mark != MARK_PRESUMED_POINT || text.size < strlen("1.234")) {
+        return false;
+    }
+    const char *const first = text.data + (text.data[0] == '-');
+    const char *const point = text.data + text.size - strlen(".234");
+    return *first >= '1' && *first <= '9' && point - first <= 3 && *point == '.' &&
+           is_digit(point[2]);
 }
 
 #endif

@@ -1,7 +1,5 @@
 #include "reader.h"
 
-#include <inttypes.h>
-
 #include "checkpointer.h"
 #include "input/misreading.h"
 #include "query/local_number.h"
@@ -14,8 +12,8 @@ void reader_open(struct reader *reader, const struct settings *settings,
     *reader = (struct reader){
         .settings = settings,
         .source = source,
-        .is_at_first_row = progress->place.offset == 0,
         .rows = tally_rows(&progress->tally),
+        .rows_before = progress->place.offset == 0 ? tally_rows(&progress->tally) : UINT64_MAX,
         .newest_us = progress->newest_us,
         .asides_explained = progress->tally.set_aside,
         .roll_call = {.is_strict = is_alone, .needs_a_time = !settings->query.sets_bad_rows_aside},
@@ -66,22 +64,13 @@ static void set_aside(struct reader *reader, struct batch *batch, struct fault f
     }
 }
 
-static enum outcome refuse(struct reader *reader, struct fault fault, const char *advice)
-{
-    struct text message = {0};
-    table_describe(&reader->table, fault, &message);
-    report("%s%s", text_string(&message), advice);
-    text_free(&message);
-    return FAILURE;
-}
-
 static enum outcome reject(struct reader *reader, struct batch *batch, struct fault fault)
 {
     if (!reader->settings->query.sets_bad_rows_aside) {
         const bool may_be_csv =
             reader->table.is_json && reader->table.record.start.offset == 0 && !fault.is_of_text;
-        return refuse(
-            reader, fault,
+        return table_refuse(
+            &reader->table, fault,
             may_be_csv ? " (--bad-rows FILE sets such rows aside; if this is CSV, give --separator)"
                        : " (--bad-rows FILE sets such rows aside)");
     }
@@ -95,10 +84,15 @@ static void inquire(struct reader *reader, struct inquiry inquiry)
     inquiry_open(&reader->inquiry, &reader->table);
 }
 
+static bool is_first_row_of_input(const struct reader *reader, const struct batch *batch)
+{
+    return reader->rows + batch->count == reader->rows_before;
+}
+
 static enum outcome handle_fault(struct reader *reader, struct batch *batch, struct fault fault)
 {
     struct table *table = &reader->table;
-    if (fault.problem == date_needs_order || fault.problem == number_needs_mark) {
+    if (fault_is_doubt(fault)) {
         reader->doubt.size = 0;
         table_describe(table, fault, &reader->doubt);
         inquire(reader, fault.problem == date_needs_order
@@ -109,12 +103,18 @@ static enum outcome handle_fault(struct reader *reader, struct batch *batch, str
     }
     /* Earlier rows were misread, and to set this one aside would hide that. */
     if (fault.problem == date_denies_dots || fault.problem == number_denies_point) {
-        return refuse(reader, fault, "");
+        return table_refuse(table, fault, "");
     }
     if (table_is_filler(table)) {
         return SUCCESS;
     }
     TRY(misreading_check_faulty(table));
+    if (is_first_row_of_input(reader, batch) && !reader->has_asked_of_separators &&
+        table_sees_spare_separator(table)) {
+        reader->has_asked_of_separators = true;
+        inquire(reader, (struct inquiry){.question = QUESTION_SPARE_SEPARATOR});
+        return SUCCESS;
+    }
     return reject(reader, batch, fault);
 }
 
@@ -127,8 +127,10 @@ static bool clears_skew(struct reader *reader, struct batch *batch, int64_t time
         return true;
     }
     if (!reader->has_verdict || reader->judged_offset != table->record.start.offset) {
-        inquire(reader, (struct inquiry){
-                            .question = QUESTION_SKEW, .time_us = time_us, .is_first = is_first});
+        inquire(reader, (struct inquiry){.question = QUESTION_SKEW,
+                                         .time_us = time_us,
+                                         .order = table->habits.date_order,
+                                         .is_first = is_first});
         return false;
     }
     if (reader->is_lone) {
@@ -137,24 +139,6 @@ static bool clears_skew(struct reader *reader, struct batch *batch, int64_t time
                                  table->header.fields[0], true});
     }
     return !reader->is_lone;
-}
-
-/* Without a time, only its likeness to the header tells a header from a row. */
-static enum outcome look_for_header(struct reader *reader, bool has_fault, bool *is_filler)
-{
-    struct table *table = &reader->table;
-    *is_filler = table_is_filler(table);
-    if (*is_filler) {
-        if (!reader->has_told_of_repeats && header_is_repeated_by(&table->header, &table->record)) {
-            reader->has_told_of_repeats = true;
-            report("%s, line %" PRIu64 " repeats the header, and such lines are not counted",
-                   table->label, table->record.start.line);
-        }
-        return SUCCESS;
-    }
-    const bool is_first_row = reader->is_at_first_row;
-    reader->is_at_first_row = false;
-    return has_fault ? SUCCESS : misreading_check_untimed(table, is_first_row);
 }
 
 static inline enum outcome take_record(struct reader *reader, struct batch *batch)
@@ -168,15 +152,18 @@ static inline enum outcome take_record(struct reader *reader, struct batch *batc
     /* Where there is a time, a line that is no row shows itself by lacking one. */
     if (query_has_time(table->query)) {
         fault = fault.problem == NULL ? table_read_time(table, &time_us) : fault;
-    } else if (reader->is_at_first_row || table_may_be_no_row(table)) {
+    } else if (is_first_row_of_input(reader, batch) || table_may_be_no_row(table)) {
         bool is_filler = false;
-        TRY(look_for_header(reader, fault.problem != NULL, &is_filler));
+        TRY(misreading_look_for_header(table, is_first_row_of_input(reader, batch), &is_filler));
         if (is_filler) {
             return SUCCESS;
         }
     }
     if (table->buffer.place.line - table->record.start.line > 1) {
         TRY(misreading_check_line_breaks(table));
+    }
+    if (table->header.column_count == 1) {
+        TRY(misreading_check_lone_field(table));
     }
     if (fault.problem != NULL) {
         return handle_fault(reader, batch, fault);
@@ -190,6 +177,25 @@ static inline enum outcome take_record(struct reader *reader, struct batch *batc
     }
     reader->newest_us = time_us > reader->newest_us ? time_us : reader->newest_us;
     return SUCCESS;
+}
+
+/* A row that is not added teaches nothing. A habit ends a batch, so the batch has those before it.
+ */
+static inline enum outcome try_record(struct reader *reader, struct batch *batch)
+{
+    const size_t count = batch->count;
+    const enum outcome outcome = take_record(reader, batch);
+    if (reader->table.has_new_habits && batch->count == count) {
+        reader->table.habits = batch->habits;
+    }
+    return outcome;
+}
+
+static void learn_of_spare_separators(struct table *table)
+{
+    table->habits.has_spare_separators = true;
+    table->has_new_habits = true;
+    report("%s: the rows end in a separator that the header lacks, which is ignored", table->label);
 }
 
 /* A pause in a pipe is no reason to doubt the first row after a gap, which goes on waiting. */
@@ -213,6 +219,10 @@ static enum outcome pursue_inquiry(struct reader *reader, enum step *step)
         reader->has_verdict = true;
         reader->is_lone = inquiry_finds_it_lone(inquiry);
         reader->judged_offset = inquiry->origin.offset;
+    } else if (inquiry->question == QUESTION_SPARE_SEPARATOR) {
+        if (inquiry_finds_separators_spare(inquiry)) {
+            learn_of_spare_separators(&reader->table);
+        }
     } else if (!inquiry->is_settled) {
         return FAIL(FAILURE, "%s", text_string(&reader->doubt));
     }
@@ -228,7 +238,7 @@ static enum outcome take_other_step(struct reader *reader, struct batch *batch, 
         return reject(reader, batch, table_malformation(table));
     }
     if (*step == STEP_REFUSED) {
-        return refuse(reader, table_malformation(table), "");
+        return table_refuse(table, table_malformation(table), "");
     }
     return *step == STEP_END ? roll_call_close(table, &reader->roll_call) : SUCCESS;
 }
@@ -237,13 +247,14 @@ static enum outcome add_records(struct reader *reader, struct batch *batch, enum
 {
     const uint64_t rows_allowed = checkpointer_rows_allowed(reader->settings, reader->rows);
     struct table *table = &reader->table;
+    batch->habits = table->habits;
     table->has_new_habits = false;
     *step = STEP_RECORD;
     do {
         if (reader->inquiry.question != QUESTION_NONE) {
             TRY(pursue_inquiry(reader, step));
         } else if ((*step = table_next(table)) == STEP_RECORD) {
-            TRY(take_record(reader, batch));
+            TRY(try_record(reader, batch));
         } else {
             TRY(take_other_step(reader, batch, step));
         }
@@ -265,10 +276,10 @@ enum outcome reader_gather(struct reader *reader, struct batch *batch, enum step
     batch->habits = table->habits;
     batch->raw_offset = source_raw_offset(reader->source);
     reader->rows += batch->count + batch->has_aside;
-    if (table->record.has_met_1252 && !reader->has_told_of_1252) {
-        reader->has_told_of_1252 = true;
-        report("%s is not UTF-8, so it is read as Windows-1252; --encoding names another",
-               table->label);
+    misreading_tell_of_encoding(table);
+    /* A live stream may never end, and its results are used meanwhile. */
+    if (*step == STEP_END || (*step == STEP_NEEDS_BYTES && table->is_pipe)) {
+        misreading_tell_of_points(table);
     }
     return outcome;
 }

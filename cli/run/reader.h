@@ -27,8 +27,10 @@ struct reader {
     _Alignas(64) struct table table;
     const struct settings *settings;
     struct source *source;
-    uint64_t rows;     /* How many the run has read, from earlier inputs too. */
-    int64_t newest_us; /* The time of the newest of them that was not set aside. */
+    uint64_t rows; /* How many the run has read, from earlier inputs too. */
+    uint64_t
+        rows_before;   /* From those alone; UINT64_MAX if it resumes past this one's first row. */
+    int64_t newest_us; /* The time of the newest row that was not set aside. */
     enum hurry hurry;  /* For the caller to set. */
 
     struct layout_search search;
@@ -36,9 +38,7 @@ struct reader {
     struct inquiry inquiry;
     struct text doubt; /* What the inquiry is to settle, as a message. */
     uint64_t asides_explained;
-    bool has_told_of_1252;
-    bool has_told_of_repeats;
-    bool is_at_first_row;
+    bool has_asked_of_separators;
 
     /* The last verdict on skew, for when its row is read again. */
     bool has_verdict;

@@ -39,6 +39,27 @@ START_TEST(bad_rows_are_copied_and_counted)
 }
 END_TEST
 
+/* In each, one row is set aside, and would have the others read the wrong way. */
+static const char *const bad_teachers[] = {
+    "t;v;w\n2020-01-02;1.000;0\nTotal;2.5;0\n2020-01-02;0,5;0\n",
+    "t;v;w\n2020-01-02;1.000;0\n2020-01-02;2.5;x\n2020-01-02;0,5;0\n",
+    "t;v;w\n2020-01-02;2.5;x\n2020-01-02;1.000;0\n2020-01-02;0,5;0\n",
+    "t;v;w\n2020-01-02;1,5;1.000\n2020-01-02;x;2.5\n2020-01-02;999;0,5\n",
+    "t|v|w\n2020-01-02|1.234|x\n2020-01-02|0,5|0\n2020-01-02|1.000|0\n",
+    "t;v;w\n01/13/2020;x;0\n02/01/2020;1000,5;0\n13/01/2020;;0\n",
+    "t;v;w\n02/01/2020;1000,5;0\n01/13/2020;x;0\n13/01/2020;;0\n",
+    "t;v;w\n01/13/2099;0;0\n02/01/2020;1000,5;0\n13/01/2020;;0\n",
+};
+
+START_TEST(a_row_that_is_set_aside_settles_nothing)
+{
+    const struct ending ending = sill_piped(
+        bad_teachers[_i], "run - " QUERY "--agg sum:v,count,max:w --max-skew 365d --bad-rows bad");
+    ENDS(0, "3 rows read = 2 counted + 0 late + 0 in no window + 1 set aside", ending);
+    SHOWS(ending, "\n2020-01-02T00:00:00Z,2020-01-03T00:00:00Z,1000.5,");
+}
+END_TEST
+
 START_TEST(a_run_that_a_bad_row_ended_goes_on_with_bad_rows)
 {
     file_write("in", "t\n2020-01-01\n2020-01-02\nsoon\n2020-01-03\n");
@@ -121,6 +142,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("aside");
     TCase *tests = cli_case(suite, "aside");
     tcase_add_loop_test(tests, bad_rows_are_copied_and_counted, 0, COUNT_OF(mixtures));
+    tcase_add_loop_test(tests, a_row_that_is_set_aside_settles_nothing, 0, COUNT_OF(bad_teachers));
     tcase_add_test(tests, a_run_that_a_bad_row_ended_goes_on_with_bad_rows);
     tcase_add_loop_test(tests, a_lone_row_far_ahead_is_set_aside_and_a_gap_is_not, 0,
                         COUNT_OF(streams));

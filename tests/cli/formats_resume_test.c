@@ -30,6 +30,7 @@ static const struct format {
     {"at,who.name,amount\n", {"", ",", ",\"", "\"\n"}, "", "UTF-8"},
     {"at,who.name,amount\n", {"", ",", ",\"", "\"\n"}, "", NULL},
     {"Title\r\n\r\nAT;Who.Name;Amount\r\n", {"", ";", ";", "\r\n"}, ";;", "CP1252"},
+    {"at|who.name|amount\r\r\n", {"", "|", "|", "|\r\r\n"}, "", "UTF-8"},
     {"at\twho.name\tamount\r", {"", "\t", "\t", "\r"}, "", "UTF-16"},
     {"", {JSON_PARTS, "\"}\n"}, "", "UTF-8"},
     {"", {JSON_PARTS, "\"}\r\n"}, "", NULL},

@@ -107,6 +107,16 @@ START_TEST(a_gzip_with_a_wrong_checksum_is_an_error)
 }
 END_TEST
 
+START_TEST(zeros_may_follow_a_gzip_but_not_lie_inside_it)
+{
+    file_append_gzip("in.gz", "k,v\na,1\n");
+    ck_assert_int_eq(truncate("in.gz", 200000), 0);
+    ck_assert_str_eq(SUCCEEDS(sill("run in.gz " SUM_BY_KEY)).out, HEADER "a,,,1\n");
+    file_append_gzip("in.gz", "a,2\n");
+    ENDS(1, "in.gz: the gzip data is damaged", sill("run in.gz " SUM_BY_KEY));
+}
+END_TEST
+
 START_TEST(keys_sort_column_by_column_whatever_their_bytes)
 {
     static const char input[] = "a,b\nx!,a\nx\1,a\nx\0,b\nx,z\nx,\0\n,x\nx,\n";
@@ -176,6 +186,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, each_of_several_inputs_has_its_own_header);
     tcase_add_test(tests, a_gzip_cut_anywhere_is_an_error);
     tcase_add_test(tests, a_gzip_with_a_wrong_checksum_is_an_error);
+    tcase_add_test(tests, zeros_may_follow_a_gzip_but_not_lie_inside_it);
     tcase_add_test(tests, keys_sort_column_by_column_whatever_their_bytes);
     tcase_add_test(tests, quotes_and_commas_are_found_at_every_offset);
     tcase_add_test(tests, long_records_and_keys_work_up_to_their_limits);

@@ -63,6 +63,11 @@ static const struct {
     {"an exact name beside another", "t,k,v,V\n2013-04-03,\xC3\xA9,1234,0\n2013-04-13,b,2.5,0\n",
      ""},
     {"an empty last column", "t,k,v,\n2013-04-03,\xC3\xA9,1234,\n2013-04-13,b,2.5,\n", ""},
+    {"a separator after each row, but not the header",
+     "t;k;v\r\n2013-04-03;\xC3\xA9;1234;\r\n\r\nt;k;v\r\n2013-04-13;b;2.5;\r\n", ""},
+    {"CR CR LF after quotes, and on some lines only",
+     "t,v,k\n2013-04-03,1234,\"\xC3\xA9\"\r\r\n\r\r\n2013-04-13,2.5,b\r\r\n", ""},
+    {"CR, with a blank line first", "t,k,v\r\r2013-04-03,\xC3\xA9,1234\r2013-04-13,b,2.5\r", ""},
     {"the day first, settled later", "t,k,v\n03/04/2013,\xC3\xA9,1234\n13/04/2013,b,2.5\n", ""},
     {"the month first, settled later", "t,k,v\n4/3/2013,\xC3\xA9,1234\n4/13/2013,b,2.5\n", ""},
     {"dots", "t,k,v\n03.04.2013,\xC3\xA9,1234\n13.04.2013,b,2.5\n", ""},
@@ -157,6 +162,12 @@ static const struct {
     {"t,k,v\n2013-04-03,\xC3\xA9,1.5\n2013-04-13,b,\"2,5\"\n", "has a decimal comma, but"},
     {"t;k;v\n2013-04-03;\xC3\xA9;1,5\n2013-04-13;b;2.5\n", "has a decimal point, but"},
     {"t,k,v\n2013-04-03,\xC3\xA9,1234\n2013-04-13,b,2,5\n", "the row has 4 fields"},
+    {"t,k,v,w\n2013-04-03,a,2,5,\n2013-04-13,b,2,\n", "line 2, column 5: the row has 5 fields"},
+    {"t,k,v,w\n2013-04-03,a,2,5,\n", "line 2, column 5: the row has 5 fields"},
+    {"t,k,v,w\n2013-04-03,a,2,\n2013-04-03,a,2,5,\n2013-04-03,a,2,5,\n", "line 3, column 5"},
+    {"t,k,v\n2013-04-03,a,1,\n2013-04-03,a,1,\n2013-04-03,a,1,\n2013-04-03,1,\n",
+     "line 5, column 4: the row has one field fewer than the first"},
+    {"t,k,v\r\r\n2013-04-03,a,1\r\r\n2013-04-13,b,x\r\r\n", "line 3, column 3"},
     {"t,k,v\n2013-04-03,\xC3\xA9,\"12,34,5\"\n2013-04-13,b,2.5\n", "is not a number"},
     {"t,k,v\n2013-04-03,\xC3\xA9,12 kg\n2013-04-13,b,2.5\n", "is not a number"},
     {"t,k,v\n2013-04-03,\xC3\xA9,(12)\n2013-04-13,b,2.5\n", "is not a number"},
@@ -195,6 +206,52 @@ START_TEST(without_a_time_a_doubtful_header_is_named)
     ENDS(0, "line 1, which starts with \"Sales\", is taken for the header",
          sill_piped("Sales\nk;v\na;1\n", UNTIMED));
     ENDS(0, "2 rows read", sill_piped("k\r\na\r\nb\r\n\x1A", UNTIMED "--key k"));
+}
+END_TEST
+
+START_TEST(a_lone_column_cannot_hide_rows_behind_carriage_returns)
+{
+    ENDS(1, "line 3: some lines end in CR and some in LF",
+         sill_piped("k\na\nb\rc\n", UNTIMED "--key k --bad-rows bad"));
+    SHOWS(SUCCEEDS(sill_piped("k\n\"b\rc\"\r\n", UNTIMED "--key k")), "\n\"b\rc\",,,1\n");
+}
+END_TEST
+
+START_TEST(a_quoted_line_break_is_the_same_under_any_line_ending)
+{
+    static const char *const endings[] = {"\n", "\r\n", "\r\r\n", "\r"};
+    for (const char *const *end = endings; end < endings + COUNT_OF(endings); end++) {
+        FILE *file = file_create("in");
+        (void)fprintf(file, "k%s\"a%s%sb\"%s\"a\n\nb\"", *end, *end, *end, *end);
+        file_close(file);
+        ck_assert_str_eq(SUCCEEDS(sill("run in --key k --window global --temp-dir .")).out,
+                         "k,window_start,window_end,count\n\"a\n\nb\",,,2\n");
+    }
+}
+END_TEST
+
+START_TEST(a_decimal_point_that_no_row_bears_out_is_told)
+{
+    static const char warning[] =
+        "column \"v\": the likes of 1.234 are taken to have a decimal point";
+    file_write("in", "k\tv\na\t1.234\na\t987\na\t-12.500\n");
+    ENDS(0, warning, sill("run in --window global --temp-dir . --agg sum:v"));
+    static const char *const quiet[][2] = {
+        {"12.500", "--decimal point"}, {"-0.500", ""}, {"1.2e3", ""}};
+    for (int i = 0; i < COUNT_OF(quiet); i++) {
+        FILE *file = file_create("in");
+        (void)fprintf(file, "k\tv\na\t1.234\na\t%s\n", quiet[i][0]);
+        file_close(file);
+        const struct ending ending =
+            sill("run in --window global --temp-dir . --agg sum:v %s", quiet[i][1]);
+        ck_assert_ptr_null(strstr(SUCCEEDS(ending).err, "warning"));
+    }
+
+    struct child live = child_start(-1, UNTIMED "--agg sum:v --state state --checkpoint-every 1");
+    child_send(&live, "v\n1.234\n");
+    await_checkpoint(&live, "state", 1);
+    child_send(&live, "2.5\n");
+    ENDS(0, warning, child_finish(&live));
 }
 END_TEST
 
@@ -272,6 +329,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_row_that_could_be_misread_is_a_bad_row, 0, COUNT_OF(bad_rows));
     tcase_add_test(tests, without_a_time_filler_is_still_no_row_and_no_row_is_the_header);
     tcase_add_test(tests, without_a_time_a_doubtful_header_is_named);
+    tcase_add_test(tests, a_lone_column_cannot_hide_rows_behind_carriage_returns);
+    tcase_add_test(tests, a_quoted_line_break_is_the_same_under_any_line_ending);
+    tcase_add_test(tests, a_decimal_point_that_no_row_bears_out_is_told);
     tcase_add_test(tests, a_quoted_line_break_between_tabs_can_be_insisted_on);
     tcase_add_test(tests, copied_rows_keep_the_line_that_names_their_separator);
     tcase_add_loop_test(tests, a_file_is_searched_to_its_end_and_a_pipe_is_not, 0, 3);
