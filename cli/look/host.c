@@ -4,6 +4,8 @@
 
 #include "common/escape.h"
 #include "common/help.h"
+#include "query/description.h"
+#include "run/progress.h"
 
 const char *host_name(enum host host)
 {
@@ -11,15 +13,17 @@ const char *host_name(enum host host)
     return names[host];
 }
 
+static bool is_of_run(struct slice metadata)
+{
+    return progress_version_of(metadata) == PROGRESS_VERSION;
+}
+
 struct slice run_option(struct slice metadata, const char *option)
 {
-    while (metadata.size > 0) {
-        struct slice line = slice_split(&metadata, '\n');
-        if (slice_is(slice_split(&line, ' '), option) && line.size >= 2) {
-            return (struct slice){line.data + 1, line.size - 2};
-        }
-    }
-    return (struct slice){NULL, 0};
+    const struct slice quoted = description_value(metadata, slice_of(option));
+    return is_of_run(metadata) && quoted.size >= 2
+               ? (struct slice){quoted.data + 1, quoted.size - 2}
+               : (struct slice){NULL, 0};
 }
 
 static struct lens lens_for_run(struct slice metadata)
@@ -101,11 +105,6 @@ static const struct kafka_kind *take_kafka_kind(struct slice *metadata)
         }
     }
     return NULL;
-}
-
-static bool is_of_run(struct slice metadata)
-{
-    return slice_starts_with(metadata, slice_of("sill-run "));
 }
 
 static struct lens choose_lens(sill_table *table, const char *name, struct slice metadata)

@@ -46,6 +46,11 @@ struct query {
     size_t value_count;
 };
 
+/* As the options spell them, by the number of each. */
+extern const char *const window_names[];
+extern const char *const mode_names[];
+extern const char *const unclear_times_names[];
+
 /* Each reads the value of one option. The offset and the zone must come after the window. */
 enum outcome query_set_keys(struct query *query, struct slice list);
 enum outcome query_set_window(struct query *query, struct slice spec);
@@ -85,9 +90,5 @@ static inline bool query_fires_early(const struct query *query)
 /* Adds "count", or the likes of "sum", `separator` and the column's name. */
 void query_add_measure_name(const struct query *query, size_t index, char separator,
                             struct text *out);
-
-/* Adds a line `--option "value"` for each option in use. Equal queries give equal lines, however
- * they were spelled. */
-void query_describe(const struct query *query, struct text *out);
 
 #endif

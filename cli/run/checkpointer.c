@@ -62,7 +62,7 @@ static enum outcome begin(struct checkpointer *checkpointer)
     for (size_t i = 0; i < OUTPUT_KINDS; i++) {
         checkpointer->progress->outputs[i] =
             digest_fingerprint(checkpointer->outputs->of[i].digest);
-        checkpointer->progress->output_files |= (uint64_t)checkpointer->outputs->of[i].is_file << i;
+        checkpointer->progress->output_is_file[i] = checkpointer->outputs->of[i].is_file;
     }
     checkpointer->id++;
     checkpointer_start(checkpointer);

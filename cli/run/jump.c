@@ -59,7 +59,7 @@ void jump_note_late_row(struct jump *jump, const struct settings *settings, int6
     jump->lead_us = jump->time_us - time_us;
     if (!jump->was_told && jump->made_late >= LATE_ROWS_WITHOUT_DOUBT &&
         made_most_late(jump, rows)) {
-        jump->was_told = 1;
+        jump->was_told = true;
         warn(jump, settings, rows);
     }
 }

@@ -13,7 +13,7 @@ struct jump {
     int64_t lead_us;    /* Over the last row that it made late. */
     uint64_t rows_then; /* How many rows the run had read, up to and with it. */
     uint64_t made_late; /* Rows behind the watermark that it found are not its doing. */
-    uint64_t was_told;
+    bool was_told;
 };
 
 /* A row has moved the watermark past the newest time. */

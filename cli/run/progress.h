@@ -1,18 +1,17 @@
 /* How far a run has come: all that it keeps in a checkpoint besides the windows.
  *
- * It is stored as the checkpoint's metadata, in lines of text that `sill inspect` can show:
- *
- *     sill-run 1               the format and its version
- *     --key "origin"           the query, as query_describe() puts it
- *     file SIZE HASH           one line for each input, in order; "pipe" for what is not a file
- *     decimal_marks .,?        of the value columns, as in local_number.h
- *     rows_counted 1200        one line for each number in the table in progress.c */
+ * It is stored as the checkpoint's metadata, in the lines of text that docs/command.md lists. Any
+ * change to those needs a new version, and the older ones must still be read. */
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
 #include "input/table.h"
 #include "jump.h"
 #include "output/outputs.h"
+
+enum {
+    PROGRESS_VERSION = 1
+};
 
 struct input_identity {
     bool is_pipe;                   /* It cannot be read a second time. */
@@ -41,11 +40,11 @@ struct progress {
     int64_t newest_us;    /* Among the rows that were not set aside; INT64_MIN at first. */
     struct jump jump;
     struct tally tally;
-    struct fingerprint outputs[OUTPUT_KINDS]; /* Of size 0 for what is not a regular file. */
-    uint64_t output_files;          /* A bit for each that is one, since a file may be empty too. */
+    bool output_is_file[OUTPUT_KINDS];
+    struct fingerprint outputs[OUTPUT_KINDS]; /* Of no bytes for what is not a regular file. */
     struct fingerprint late_header; /* The header that the next late row would stand under. */
     struct fingerprint bad_header;
-    uint64_t finished; /* 1 once every window has fired; else 0. */
+    bool finished; /* Every window has fired. */
 };
 
 static inline uint64_t tally_rows(const struct tally *tally)
@@ -54,7 +53,9 @@ static inline uint64_t tally_rows(const struct tally *tally)
 }
 
 void progress_encode(const struct progress *progress, struct text *out);
-/* Returns false for metadata that this version of `sill run` did not write. */
+/* 0 for the metadata of another program. */
+uint64_t progress_version_of(struct slice metadata);
+/* Returns false unless it is of this version, and has every line. */
 bool progress_decode(struct progress *progress, struct slice metadata);
 void progress_free(struct progress *progress);
 

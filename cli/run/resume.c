@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "inputs.h"
+#include "query/description.h"
 
 static enum outcome advise_on_refusal(const struct settings *settings)
 {
@@ -10,16 +11,10 @@ static enum outcome advise_on_refusal(const struct settings *settings)
                 settings->state);
 }
 
-/* The value that a query's description gives for `option`. */
 static struct slice value_in(struct slice description, struct slice option)
 {
-    while (description.size > 0) {
-        struct slice line = slice_split(&description, '\n');
-        if (slice_equal(slice_split(&line, ' '), option)) {
-            return line;
-        }
-    }
-    return slice_of("not given");
+    const struct slice value = description_value(description, option);
+    return value.data != NULL ? value : slice_of("not given");
 }
 
 /* Reports the first option among those in `described` that has changed, if one has. */
@@ -121,7 +116,7 @@ static enum outcome check_inputs(const struct settings *settings, const struct p
 static enum outcome check_output(const struct settings *settings, enum output_kind kind,
                                  const struct progress *saved, struct output *output)
 {
-    const bool was_file = (saved->output_files >> kind & 1) != 0;
+    const bool was_file = saved->output_is_file[kind];
     if (output->is_file == was_file) {
         return was_file ? output_adopt(output, saved->outputs[kind]) : SUCCESS;
     }
@@ -151,17 +146,34 @@ static enum outcome check(const struct settings *settings, const struct progress
     return SUCCESS;
 }
 
+static enum outcome refuse_metadata(const char *folder, struct slice metadata)
+{
+    const uint64_t version = progress_version_of(metadata);
+    if (version == 0) {
+        return FAIL(WRONG_USAGE,
+                    "%s holds a store that sill run did not write; give --state a new folder",
+                    folder);
+    }
+    if (version > PROGRESS_VERSION) {
+        return FAIL(FAILURE,
+                    "%s holds a run of format %" PRIu64
+                    ", and this sill reads only up to %d; resume "
+                    "it with the newer sill that wrote it",
+                    folder, version, PROGRESS_VERSION);
+    }
+    return FAIL(DAMAGED_STORE,
+                "%s holds a run whose progress cannot be read; try an older checkpoint with "
+                "--from-checkpoint",
+                folder);
+}
+
 enum outcome resume_adopt(const struct settings *settings, struct slice metadata,
                           struct progress *progress, struct outputs *outputs)
 {
     struct progress saved = {0};
-    const enum outcome outcome =
-        progress_decode(&saved, metadata)
-            ? check(settings, &saved, progress, outputs)
-            : FAIL(WRONG_USAGE,
-                   "%s holds a store that this version of sill run did not write; give --state a "
-                   "new folder",
-                   settings->state);
+    const enum outcome outcome = progress_decode(&saved, metadata)
+                                     ? check(settings, &saved, progress, outputs)
+                                     : refuse_metadata(settings->state, metadata);
     progress_free(progress);
     *progress = saved;
     return outcome;

@@ -6,6 +6,7 @@
 #include "common/units.h"
 #include "inputs.h"
 #include "pipeline.h"
+#include "query/description.h"
 #include "resume.h"
 #include "state.h"
 
@@ -22,7 +23,7 @@ static enum outcome prepare(struct run *run)
 {
     const struct settings *settings = run->settings;
     struct progress *progress = &run->progress;
-    query_describe(&settings->query, &progress->query);
+    description_add_query(&progress->query, &settings->query);
     text_printf(&progress->query, "--format \"%s\"\n", format_name(settings->format));
     progress->input_count = settings->input_count;
     progress->inputs = allocate(settings->input_count, sizeof *progress->inputs);
@@ -85,7 +86,7 @@ static enum outcome compute(struct run *run)
         return SUCCESS;
     }
     TRY(state_clear(&run->state));
-    run->progress.finished = 1;
+    run->progress.finished = true;
     return checkpointer_save(&run->checkpointer);
 }
 

@@ -68,7 +68,8 @@ enum outcome state_open(struct state *state, const struct settings *settings)
 }
 
 /* Each open bucket takes memory that cannot spill, so they must stay few however short the windows
- * are. Without a delay, nothing is freed before the end anyway. */
+ * are. Without a delay, nothing is freed before the end anyway. The span is stored, and a run
+ * resumes only with the same, so this rule is part of the format. */
 static int64_t bucket_span_us(const struct query *query)
 {
     enum {

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness.h"
+#include "writer.h"
 
 #define QUERY "--time at --key user --window tumbling:1h --agg sum:amount "
 #define SAVED "--state state --checkpoint-every 2000 --keep 100 "
@@ -168,8 +168,57 @@ START_TEST(the_store_of_another_program_is_left_alone)
     ENDS(1, "state", sill(RUN));
     sill_store_close(store);
     sill_pool_close(pool);
-    ENDS(2, "holds a store that this version of sill run did not write", sill(RUN));
+    ENDS(2, "holds a store that sill run did not write", sill(RUN));
     ck_assert_int_ne(access("out.csv", F_OK), 0);
+}
+END_TEST
+
+static const struct {
+    const char *before;
+    const char *after;
+    int status;
+    const char *message;
+} rewritings[] = {
+    {"sill-run 1\n", "sill-run 1\n", 0, "had already finished"},
+    {"sill-run 1\n", "sill-run 2\nanything\n", 1,
+     "a run of format 2, and this sill reads only up to 1"},
+    {"--mode", "--later \"x\"\n--mode", 2, "--later was \"x\" and is now not given"},
+    {"rows_late 0\n", "", 3, "progress cannot be read"},
+    {"rows_late 0\n", "rows_late 0\nrows_late 1\n", 3, "progress cannot be read"},
+    {"inputs_done 1", "inputs_done 2", 3, "progress cannot be read"},
+    {"decimal_marks ", "decimal_marks x", 3, "progress cannot be read"},
+    {"newest_time ", "newest_time 1000", 3, "progress cannot be read"},
+    {"jump_was_told no\n", "jump_was_told no\nmore 1\n", 3, "progress cannot be read"},
+};
+
+/* Gives "state" a checkpoint 2 whose metadata differs in one place from that of checkpoint 1. */
+static void rewrite_metadata(const char *before, const char *after)
+{
+    const struct writer writer = writer_open("state", 0);
+    sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
+    sill_buffer saved = {0};
+    OK(sill_store_find_checkpoint(writer.store, 1, 0, &info, &saved, &test_error));
+    char *old = strndup(saved.data, saved.size);
+    const char *at = strstr(old, before);
+    REQUIRE(at != NULL, "no %s in %s", before, old);
+    char metadata[4096];
+    (void)snprintf(metadata, sizeof metadata, "%.*s%s%s", (int)(at - old), old, after,
+                   at + strlen(before));
+    writer_checkpoint(&writer, 2, metadata);
+    free(old);
+    sill_buffer_free(&saved);
+    writer_close(&writer);
+}
+
+START_TEST(progress_that_is_newer_or_wrong_is_refused_and_left_alone)
+{
+    write_events("in.csv", test_seed(0), 10, 10);
+    SUCCEEDS(sill(RUN));
+    const uint64_t size = file_size("out.csv");
+    rewrite_metadata(rewritings[_i].before, rewritings[_i].after);
+    ENDS(rewritings[_i].status, rewritings[_i].message, sill(RUN));
+    ck_assert_int_eq(current_checkpoint("state"), 2);
+    ck_assert_uint_eq(file_size("out.csv"), size);
 }
 END_TEST
 
@@ -187,5 +236,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, keep_bounds_the_checkpoints);
     tcase_add_test(tests, a_damaged_store_has_its_own_status);
     tcase_add_test(tests, the_store_of_another_program_is_left_alone);
+    tcase_add_loop_test(tests, progress_that_is_newer_or_wrong_is_refused_and_left_alone, 0,
+                        COUNT_OF(rewritings));
     return suite;
 }
