@@ -1,11 +1,11 @@
 /* `sill bench`: its help, and where its results go. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "options.h"
+#include "output/output.h"
 #include "views.h"
 
 static const struct option options[] = {
@@ -58,10 +58,7 @@ static enum outcome write_page(const struct sweep *sweep, const char *path)
 {
     struct text page = {0};
     view_as_page(&page, sweep);
-    FILE *file = fopen(path, "we");
-    const bool is_written = file != NULL && fwrite(page.data, 1, page.size, file) == page.size;
-    const bool is_closed = file != NULL && fclose(file) == 0;
-    const enum outcome outcome = is_written && is_closed ? SUCCESS : FAIL_ERRNO("write", path);
+    const enum outcome outcome = output_write_whole(path, text_slice(&page));
     text_free(&page);
     return outcome;
 }
@@ -82,7 +79,7 @@ static enum outcome check_page_path(const char *path)
     if (errno == EEXIST && stat(path, &info) == 0 && S_ISDIR(info.st_mode)) {
         errno = EISDIR;
     }
-    return errno == EEXIST && access(path, W_OK) == 0 ? SUCCESS : FAIL_ERRNO("write", path);
+    return errno == EEXIST && access(path, W_OK) == 0 ? SUCCESS : FAIL_ERRNO("write to", path);
 }
 
 static enum outcome show(const struct arguments *arguments, const struct sweep *sweep)

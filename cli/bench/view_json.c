@@ -37,7 +37,7 @@ static void add_plan(struct text *out, const struct plan *plan)
     const struct workload *workload = &plan->workload;
     text_printf(out,
                 " \"workload\": \"%s\", \"events\": %zu, \"keys\": %zu, \"preloaded_keys\": %zu,\n"
-                " \"skew\": %g, \"hot_key\": %g, \"value_size\": %zu, \"window_events\": %zu,\n"
+                " \"skew\": %g, \"hot_key\": %g, \"value_bytes\": %zu, \"window_events\": %zu,\n"
                 " \"out_of_order\": %g, \"lateness\": %zu, \"late\": %g, \"checkpoint_every\": ",
                 workload->name, workload->events, workload->keys, workload->preloaded_keys,
                 workload->zipf_exponent, workload->hot_key_share, workload->value_size,

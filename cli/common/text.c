@@ -43,14 +43,6 @@ void text_grow(struct text *text, size_t extra)
     text->data = reallocate(text->data, text->capacity, 1);
 }
 
-void text_shrink(struct text *text, size_t spare)
-{
-    if (text->capacity - text->size > 2 * spare) {
-        text->capacity = text->size + spare;
-        text->data = reallocate(text->data, text->capacity, 1);
-    }
-}
-
 void text_free(struct text *text)
 {
     free(text->data);

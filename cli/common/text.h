@@ -85,8 +85,6 @@ static inline struct slice slice_without_line_ending(struct slice line)
 struct slice slice_split(struct slice *rest, char separator);
 
 void text_grow(struct text *text, size_t extra);
-/* If it has room for far more than `spare` further bytes, gives that memory back. */
-void text_shrink(struct text *text, size_t spare);
 void text_free(struct text *text);
 
 /* Makes room for `extra` bytes and returns where they go. The caller then adds to `size`. */

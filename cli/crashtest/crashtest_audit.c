@@ -80,8 +80,8 @@ static bool take_row(struct table_image *image, const sill_row *row, bool combin
     if (combines) {
         memcpy(&partial, row->value.data, sizeof partial);
     }
-    uint64_t *digest = &image->digests[address->time % MODEL_TIMES][key];
-    *digest = digest_extend(*digest, partial);
+    uint64_t *hasher = &image->hashers[address->time % MODEL_TIMES][key];
+    *hasher = hasher_extend(*hasher, partial);
     return true;
 }
 
@@ -89,13 +89,13 @@ static bool take_row(struct table_image *image, const sill_row *row, bool combin
     FAIL(DAMAGED_STORE, "in checkpoint %" PRId64 ", the table \"%s\" " format, (image)->id, \
          model_tables[index].name, __VA_ARGS__)
 
-static enum outcome compare_digests(const struct image *image, size_t index,
+static enum outcome compare_hashers(const struct image *image, size_t index,
                                     const struct table_image *found, uint64_t *count)
 {
     for (int64_t time = found->horizon; time < found->horizon + MODEL_TIMES; time++) {
         for (size_t key = 0; key < MODEL_KEYS; key++) {
-            const uint64_t expected = image->tables[index].digests[time % MODEL_TIMES][key];
-            const uint64_t actual = found->digests[time % MODEL_TIMES][key];
+            const uint64_t expected = image->tables[index].hashers[time % MODEL_TIMES][key];
+            const uint64_t actual = found->hashers[time % MODEL_TIMES][key];
             if (actual != expected) {
                 return MISMATCH(image, index, "has %s entry for key %zu at time %" PRId64,
                                 actual == 0 ? "lost the" : "a wrong", key, time);
@@ -130,7 +130,7 @@ static enum outcome compare_table(struct reading *reading, const struct image *i
     } while (page->more);
 
     uint64_t count = 0;
-    TRY(compare_digests(image, index, &found, &count));
+    TRY(compare_hashers(image, index, &found, &count));
     reading->audit->entries += count;
     uint64_t counted = count;
     if ((options->flags & SILL_TABLE_COUNTED) != 0) {

@@ -59,9 +59,9 @@ static void describe_as_json(struct text *out, const struct crashtest *test, enu
         text_printf(out, "%s\"%s\":{\"returned\":%" PRIu64 ",\"killed\":%" PRIu64 "}",
                     i > 0 ? "," : "", step_names[i], test->steps[i], test->kills_in[i]);
     }
-    text_printf(out, "},\"not_tested\":\"power loss\"");
+    text_add_char(out, '}');
     if (outcome == DAMAGED_STORE) {
-        text_printf(out, ",\"evidence\":");
+        text_printf(out, ",\"directory\":");
         escape_for_json(out, text_slice(&test->folder));
     }
     text_printf(out, "}\n");

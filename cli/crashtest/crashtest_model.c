@@ -1,6 +1,6 @@
 #include "crashtest_model.h"
 
-#include "common/digest.h"
+#include "common/fingerprint.h"
 
 enum {
     ITEM_SIZE_MAX = 4096,
@@ -15,13 +15,13 @@ static size_t combine(void *context, void *value, size_t size, size_t capacity, 
     struct partial second;
     memcpy(&first, value, sizeof first);
     memcpy(&second, later.data, sizeof second);
-    first = (struct partial){first.factor * second.factor, digest_extend(first.digest, second)};
+    first = (struct partial){first.factor * second.factor, hasher_extend(first.hasher, second)};
     memcpy(value, &first, sizeof first);
     return size;
 }
 
 static const sill_combiner combiner = {
-    sizeof combiner, SILL_COMBINER_THREAD_SAFE, "digest", combine, NULL, sizeof(struct partial)};
+    sizeof combiner, SILL_COMBINER_THREAD_SAFE, "hasher", combine, NULL, sizeof(struct partial)};
 
 #define OPTIONS(...)                                           \
     {                                                          \
@@ -141,18 +141,18 @@ void model_choose(const struct model *model, uint64_t *random, struct step *step
 
 static void take_write(struct table_image *table, const struct write *write)
 {
-    uint64_t *digest = &table->digests[write->time % MODEL_TIMES][write->key];
+    uint64_t *hasher = &table->hashers[write->time % MODEL_TIMES][write->key];
     if (write->kind == SILL_OP_PUT || write->kind == SILL_OP_DELETE) {
-        *digest = 0;
+        *hasher = 0;
     }
     if (write->kind != SILL_OP_DELETE) {
-        *digest = digest_extend(*digest, partial_of(write->item));
+        *hasher = hasher_extend(*hasher, partial_of(write->item));
     }
 }
 
 static void delete_time(struct table_image *table, int64_t time)
 {
-    memset(table->digests[time % MODEL_TIMES], 0, sizeof *table->digests);
+    memset(table->hashers[time % MODEL_TIMES], 0, sizeof *table->hashers);
 }
 
 static void remove_image(struct image *images, size_t *count, size_t index)

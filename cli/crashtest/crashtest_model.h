@@ -23,22 +23,22 @@ struct model_table {
 };
 extern const struct model_table model_tables[MODEL_TABLES];
 
-/* An entry is known by a digest of its items in their order, which is 0 while it has none. A
- * combining table stores that digest itself, beside the factor that makes room for it. */
+/* An entry is known by a hasher of its items in their order, which is 0 while it has none. A
+ * combining table stores that hasher itself, beside the factor that makes room for it. */
 struct partial {
     uint64_t factor;
-    uint64_t digest;
+    uint64_t hasher;
 };
 struct partial partial_of(sill_bytes item);
 
-static inline uint64_t digest_extend(uint64_t digest, struct partial later)
+static inline uint64_t hasher_extend(uint64_t hasher, struct partial later)
 {
-    return digest * later.factor + later.digest;
+    return hasher * later.factor + later.hasher;
 }
 
 struct table_image {
     int64_t horizon;
-    uint64_t digests[MODEL_TIMES][MODEL_KEYS]; /* By time modulo MODEL_TIMES. */
+    uint64_t hashers[MODEL_TIMES][MODEL_KEYS]; /* By time modulo MODEL_TIMES. */
 };
 
 /* The store at one moment. */

@@ -15,10 +15,7 @@ struct decoder *decoder_new(struct source *source, const char *label, const char
 void decoder_free(struct decoder *decoder);
 
 /* These do for the text what their namesakes in source.h do for the bytes. A read needs room for
- * DECODER_READ_SIZE_MIN bytes. */
-enum {
-    DECODER_READ_SIZE_MIN = 16
-};
+ * 16 bytes. */
 enum outcome decoder_read(struct decoder *decoder, char *into, size_t capacity, size_t *size);
 bool decoder_has_ended(const struct decoder *decoder);
 enum outcome decoder_rewind(struct decoder *decoder);

@@ -33,7 +33,7 @@ struct source {
     bool raw_ended;
     bool inside_member;  /* A gzip file is a series of members, and may end only between them. */
     bool inside_padding; /* Tapes and block devices add zeros after the last. */
-    struct digest *digest;
+    struct hasher *hasher;
     uint64_t raw_size; /* Read or passed over so far. */
     z_stream
         zlib; /* Its next_in and avail_in are the unused part of `raw`, whatever the packing. */
@@ -80,9 +80,9 @@ void source_close(struct source *source)
     free(source);
 }
 
-void source_digest_into(struct source *source, struct digest *digest)
+void source_hash_into(struct source *source, struct hasher *hasher)
 {
-    source->digest = digest;
+    source->hasher = hasher;
 }
 
 bool source_has_ended(const struct source *source)
@@ -115,8 +115,8 @@ static enum outcome read_raw(struct source *source, void *into, size_t capacity,
     source->raw_ended = result == 0 && (source->is_regular || !signals_stop_requested());
     *size = (size_t)result;
     source->raw_size += *size;
-    if (source->digest != NULL) {
-        digest_add(source->digest, (struct slice){into, *size});
+    if (source->hasher != NULL) {
+        hasher_add(source->hasher, (struct slice){into, *size});
     }
     return SUCCESS;
 }

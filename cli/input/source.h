@@ -2,7 +2,7 @@
 #ifndef CLI_SOURCE_H
 #define CLI_SOURCE_H
 
-#include "common/digest.h"
+#include "common/fingerprint.h"
 
 struct source;
 
@@ -29,7 +29,7 @@ enum outcome source_skip(struct source *source, uint64_t size);
 /* Goes back to the start of a regular file. */
 enum outcome source_rewind(struct source *source);
 
-/* From now on, also adds the bytes to `digest` as they are read, before any unpacking. */
-void source_digest_into(struct source *source, struct digest *digest);
+/* From now on, also adds the bytes to `hasher` as they are read, before any unpacking. */
+void source_hash_into(struct source *source, struct hasher *hasher);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/digest.h"
+#include "common/fingerprint.h"
 #include "sieve.h"
 
 enum {

@@ -61,7 +61,7 @@ enum outcome filter_set(struct filter *filter, const struct conditions *conditio
     }
     TRY(filter->is_exact ? read_key("--key", conditions->key, lens, &filter->key)
                          : read_key("--prefix", conditions->prefix, lens, &filter->key));
-    TRY(read_key("--contains", conditions->contains, &(struct lens){0}, &filter->part));
+    TRY(read_key("--contains", conditions->contains, lens, &filter->part));
     filter->lacks_unit = false;
     filter->time_first = INT64_MIN;
     if (conditions->from != NULL) {

@@ -111,10 +111,12 @@ static void explain_run(const struct survey *survey, struct text *out)
 static void explain_disk(const struct survey *survey, struct text *out)
 {
     if (is_notable(survey, survey->pinned_bytes)) {
-        text_printf(out, "Other checkpoints pin %s, which %s.\n",
-                    size_label(survey->pinned_bytes).string,
-                    survey->host == HOST_RUN ? "a lower --keep would free"
-                                             : "comes back when a commit drops them");
+        const char *remedy = survey->host == HOST_RUN
+                                 ? ", which a lower --keep would free"
+                                 : ", which comes back when a commit drops them";
+        /* Seen from an older checkpoint, the others include the one that must stay. */
+        text_printf(out, "Other checkpoints pin %s%s.\n", size_label(survey->pinned_bytes).string,
+                    survey->visit.checkpoint.is_current ? remedy : "");
     }
     if (is_notable(survey, survey->loose_bytes)) {
         text_printf(out,

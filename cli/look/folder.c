@@ -103,7 +103,8 @@ static void search_below(struct search *search, int depth)
     }
     const size_t size = search->path.size;
     for (const struct dirent *entry = NULL;
-         search->names_left > 0 && (entry = readdir(folder)) != NULL; search->names_left--) {
+         search->names_left > 0 && (entry = readdir(folder)) != NULL;) {
+        search->names_left--;
         if ((entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) && entry->d_name[0] != '.') {
             text_printf(&search->path, "%s%s", search->path.data[size - 1] == '/' ? "" : "/",
                         entry->d_name);

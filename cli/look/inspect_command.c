@@ -57,16 +57,13 @@ static enum outcome read_request(const struct arguments *arguments, struct surve
 
 static enum outcome write_page(const struct survey *survey, const char *path)
 {
-    struct output output;
-    output_init(&output, path);
-    survey_add_page(survey, &output.pending);
-    enum outcome outcome = output_open(&output);
-    outcome = outcome == SUCCESS ? output_cut_back(&output, false) : outcome;
-    outcome = outcome == SUCCESS ? output_flush(&output) : outcome;
-    if (outcome == SUCCESS && output.is_file) {
+    struct text page = {0};
+    survey_add_page(survey, &page);
+    const enum outcome outcome = output_write_whole(path, text_slice(&page));
+    if (outcome == SUCCESS && strcmp(path, "-") != 0) {
         report("wrote %s", path);
     }
-    output_free(&output);
+    text_free(&page);
     return outcome;
 }
 

@@ -113,7 +113,7 @@ static void add_line(struct listing *listing, const sill_table_info *table, cons
     struct text *out = &listing->out;
     const struct sight sight = lens_apply(lens, &row->address);
     if (listing->rows == 0) {
-        text_add(out, slice_of("table\tgroup\tkey\ttime\tfield\titem\tbytes\tvalue\n"));
+        text_add(out, slice_of("table\tgroup\tkey\ttime\tfield\titem\tvalue_bytes\tvalue\n"));
     }
     escape_reversibly(out, slice_of(table->name), '\0');
     add_number(out, "\t", row->address.group);

@@ -88,7 +88,7 @@ static void add_entry_timeline(struct text *out, const struct timeline *timeline
     for (size_t i = 0; i < timeline->count; i++) {
         const struct bin *bin = &timeline->bins[i];
         text_printf(out,
-                    "%s\n    {\"from\": %" PRId64 ", \"entries\": %" PRIu64
+                    "%s\n    {\"time_first\": %" PRId64 ", \"entries\": %" PRIu64
                     ", \"live_bytes\": %" PRIu64 "}",
                     i > 0 ? "," : "", timeline_start_of(timeline, bin), bin->count, bin->bytes);
     }
@@ -121,9 +121,9 @@ static enum outcome add_table(struct text *out, const struct survey *survey,
     escape_for_json(out, slice_of(info->combiner_name));
     text_printf(out,
                 ", \"time_major\": %s,\n   \"bucket_span\": %" PRId64 ", \"horizon\": %" PRId64
-                ", \"records\": %" PRIu64 ", \"disk_bytes\": %" PRIu64,
+                ", \"records\": %" PRIu64 ", \"runs\": %" PRIu64 ", \"disk_bytes\": %" PRIu64,
                 json_boolean(info->flags & SILL_TABLE_TIME_MAJOR), info->bucket_span, info->horizon,
-                table->records, table->disk_bytes);
+                table->records, table->runs, table->disk_bytes);
     if (survey_has_read_entries(survey)) {
         text_printf(out, ",\n   ");
         add_weight(out, table->live);

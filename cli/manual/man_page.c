@@ -2,6 +2,14 @@
 #include "common/help.h"
 #include "manual.h"
 
+/* Left alone, these would not survive being copied into a shell. */
+static const char *roff_escape(char c)
+{
+    static const char *const escapes[] = {
+        ['\\'] = "\\e", ['-'] = "\\-", ['\''] = "\\(aq", ['~'] = "\\(ti"};
+    return (unsigned char)c < COUNT_OF(escapes) ? escapes[(unsigned char)c] : NULL;
+}
+
 /* In a font that is given as B or I, or with 0 in the present one. */
 static void add_roff(struct text *out, struct slice text, char font)
 {
@@ -13,8 +21,7 @@ static void add_roff(struct text *out, struct slice text, char font)
         if (c == '.' && out->data[out->size - 1] == '\n') {
             text_add(out, slice_of("\\&")); /* Or the line would be a request. */
         }
-        /* Left alone, these would not survive being copied into a shell. */
-        const char *escape = c == '\\' ? "\\e" : c == '-' ? "\\-" : c == '\'' ? "\\(aq" : NULL;
+        const char *escape = roff_escape(c);
         text_add(out, escape != NULL ? slice_of(escape) : (struct slice){&text.data[i], 1});
     }
     text_add(out, slice_of(font != 0 ? "\\fR" : ""));

@@ -29,7 +29,7 @@ void output_init(struct output *output, const char *path)
         .fd = -1,
         .is_file =
             path != NULL && !is_standard && (stat(path, &info) != 0 || S_ISREG(info.st_mode)),
-        .digest = digest_new(),
+        .hasher = hasher_new(),
     };
 }
 
@@ -38,7 +38,7 @@ void output_free(struct output *output)
     if (output->fd > STDERR_FILENO) {
         close(output->fd);
     }
-    digest_free(output->digest);
+    hasher_free(output->hasher);
     text_free(&output->pending);
 }
 
@@ -53,10 +53,10 @@ enum outcome output_adopt(struct output *output, struct fingerprint expected)
     if (fd < 0) {
         return FAIL_ERRNO("open", output->path);
     }
-    const enum outcome outcome = digest_add_file(output->digest, fd, output->path, expected.size);
+    const enum outcome outcome = hasher_add_file(output->hasher, fd, output->path, expected.size);
     close(fd);
     TRY(outcome);
-    const struct fingerprint found = digest_fingerprint(output->digest);
+    const struct fingerprint found = hasher_fingerprint(output->hasher);
     if (found.size < expected.size) {
         return FAIL(FAILURE, "%s has %" PRIu64 " bytes, but the run had written %" PRIu64 "; %s",
                     output->path, found.size, expected.size, way_out);
@@ -114,7 +114,7 @@ enum outcome output_cut_back(const struct output *output, bool durable)
     if (!output->is_file) {
         return SUCCESS;
     }
-    const off_t size = (off_t)digest_fingerprint(output->digest).size;
+    const off_t size = (off_t)hasher_fingerprint(output->hasher).size;
     if (lseek(output->fd, 0, SEEK_END) != size &&
         (ftruncate(output->fd, size) != 0 || lseek(output->fd, size, SEEK_SET) != size)) {
         return FAIL_ERRNO("cut back", output->path);
@@ -159,7 +159,7 @@ static enum outcome emit(struct output *output, struct slice bytes)
     }
     output->has_failed = output->has_failed || write_all(output, bytes) != SUCCESS;
     if (output->is_file) {
-        digest_add(output->digest, bytes);
+        hasher_add(output->hasher, bytes);
     }
     return output->has_failed ? FAILURE : SUCCESS;
 }
@@ -179,6 +179,17 @@ enum outcome output_write(struct output *output, struct slice bytes)
     }
     text_add(&output->pending, bytes);
     return output_flush_if_full(output);
+}
+
+enum outcome output_write_whole(const char *path, struct slice bytes)
+{
+    struct output output;
+    output_init(&output, path);
+    enum outcome outcome = output_open(&output);
+    outcome = outcome == SUCCESS ? output_cut_back(&output, false) : outcome;
+    outcome = outcome == SUCCESS ? emit(&output, bytes) : outcome;
+    output_free(&output);
+    return outcome;
 }
 
 enum outcome output_sync(const struct output *output)

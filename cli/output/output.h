@@ -3,7 +3,7 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
-#include "common/digest.h"
+#include "common/fingerprint.h"
 
 enum {
     OUTPUT_PENDING_SIZE_MAX = 128 * 1024
@@ -18,7 +18,7 @@ struct output {
     bool is_terminal;
     bool never_waits; /* For a reader: it is a regular file, perhaps behind standard output. */
     bool has_failed;
-    struct digest *digest; /* Of what has been written to a file. */
+    struct hasher *hasher; /* Of what has been written to a file. */
     struct text pending;   /* Add to it, then call output_flush_if_full(). */
 };
 
@@ -48,6 +48,9 @@ static inline enum outcome output_flush_if_full(struct output *output)
 
 /* Adds bytes, and flushes if that is due. Long ones are written without a copy. */
 enum outcome output_write(struct output *output, struct slice bytes);
+
+/* Replaces what a file holds with `bytes`. `path` is as for output_init(). */
+enum outcome output_write_whole(const char *path, struct slice bytes);
 
 /* Makes what was flushed durable. Another thread may call it while writing goes on. */
 enum outcome output_sync(const struct output *output);

@@ -61,7 +61,7 @@ static enum outcome begin(struct checkpointer *checkpointer)
     TRY(outputs_flush(checkpointer->outputs));
     for (size_t i = 0; i < OUTPUT_KINDS; i++) {
         checkpointer->progress->outputs[i] =
-            digest_fingerprint(checkpointer->outputs->of[i].digest);
+            hasher_fingerprint(checkpointer->outputs->of[i].hasher);
         checkpointer->progress->output_is_file[i] = checkpointer->outputs->of[i].is_file;
     }
     checkpointer->id++;

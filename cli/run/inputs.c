@@ -12,10 +12,10 @@ static enum outcome fingerprint_file(const char *path, struct fingerprint *finge
     if (fd < 0) {
         return FAIL_ERRNO("open", path);
     }
-    struct digest *digest = digest_new();
-    const enum outcome outcome = digest_add_file(digest, fd, source_label(path), UINT64_MAX);
-    *fingerprint = digest_fingerprint(digest);
-    digest_free(digest);
+    struct hasher *hasher = hasher_new();
+    const enum outcome outcome = hasher_add_file(hasher, fd, source_label(path), UINT64_MAX);
+    *fingerprint = hasher_fingerprint(hasher);
+    hasher_free(hasher);
     if (fd != STDIN_FILENO) {
         close(fd);
     }
@@ -66,10 +66,10 @@ enum outcome inputs_identify(const struct settings *settings, struct input_ident
     return SUCCESS;
 }
 
-static enum outcome drain(struct source *source, const struct digest *digest, uint64_t size_max)
+static enum outcome drain(struct source *source, const struct hasher *hasher, uint64_t size_max)
 {
     char discarded[64 * 1024];
-    while (!source_has_ended(source) && digest_fingerprint(digest).size <= size_max) {
+    while (!source_has_ended(source) && hasher_fingerprint(hasher).size <= size_max) {
         if (signals_stop_requested()) {
             return FAIL(FAILURE, "stopped while checking the input");
         }
@@ -81,15 +81,15 @@ static enum outcome drain(struct source *source, const struct digest *digest, ui
 
 enum outcome inputs_drain(const char *path, uint64_t size_max, struct fingerprint *fingerprint)
 {
-    struct digest *digest = digest_new();
+    struct hasher *hasher = hasher_new();
     struct source *source = NULL;
     enum outcome outcome = source_open(path, &source);
     if (outcome == SUCCESS) {
-        source_digest_into(source, digest);
-        outcome = drain(source, digest, size_max);
+        source_hash_into(source, hasher);
+        outcome = drain(source, hasher, size_max);
     }
-    *fingerprint = digest_fingerprint(digest);
+    *fingerprint = hasher_fingerprint(hasher);
     source_close(source);
-    digest_free(digest);
+    hasher_free(hasher);
     return outcome;
 }

@@ -216,23 +216,23 @@ static enum outcome read_records(struct pipeline *pipeline, struct reader *reade
 static enum outcome read_input(struct pipeline *pipeline, const char *path,
                                struct input_identity *identity)
 {
-    struct digest *digest = digest_new();
+    struct hasher *hasher = hasher_new();
     struct source *source = NULL;
     enum outcome outcome = source_open(path, &source);
     if (outcome == SUCCESS) {
-        source_digest_into(source, identity->is_pipe ? digest : NULL);
+        source_hash_into(source, identity->is_pipe ? hasher : NULL);
         struct reader reader;
         reader_open(&reader, pipeline->settings, pipeline->progress, source);
         outcome = read_records(pipeline, &reader);
         reader_close(&reader);
     }
     if (identity->is_pipe) {
-        identity->fingerprint = digest_fingerprint(digest);
+        identity->fingerprint = hasher_fingerprint(hasher);
     }
     pipeline->holds_rows_of_pipe = false;
     pipeline->idle = (struct idle){0};
     source_close(source);
-    digest_free(digest);
+    hasher_free(hasher);
     return outcome;
 }
 

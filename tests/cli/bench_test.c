@@ -201,7 +201,7 @@ static const struct {
     {2, "--memory 1x,1x,1x,1x,1x,1x,1x,1x,1x,1x,1x,1x,1x,1x,1x,1x", "at most 16 budgets"},
     {2, "--repeat 0", "--repeat needs"},
     {2, "--html -", "--html needs a file"},
-    {1, "--html no/such.html", "cannot write no/such.html"},
+    {1, "--html no/such.html", "cannot write to no/such.html"},
     {1, "--html .", "Is a directory"},
     {1, "--temp-dir no/such --html page.html", "cannot make a folder in the --temp-dir no/such"},
     {1, "--events 2000000000 --value-size 1MiB", "of memory, but"},

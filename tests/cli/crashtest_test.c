@@ -106,7 +106,7 @@ START_TEST(a_fault_is_found_and_the_evidence_stays)
     ck_assert_int_eq(setenv("FAULT", faults[_i].name, 1), 0);
     const struct ending ending = ENDS(3, faults[_i].message, sill("crashtest new --seed 1 --json"));
     ck_assert_ptr_nonnull(strstr(ending.err, "of --seed 1 failed; its store is in new/sill-"));
-    ck_assert_ptr_nonnull(strstr(ending.out, "\"evidence\":\"new/sill-crashtest-"));
+    ck_assert_ptr_nonnull(strstr(ending.out, "\"directory\":\"new/sill-crashtest-"));
     ck_assert_uint_gt(count_paths("new/*/*"), 0);
 }
 END_TEST

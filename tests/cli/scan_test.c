@@ -4,7 +4,7 @@
 
 #include "writer.h"
 
-#define HEADER "table\tgroup\tkey\ttime\tfield\titem\tbytes\tvalue\n"
+#define HEADER "table\tgroup\tkey\ttime\tfield\titem\tvalue_bytes\tvalue\n"
 #define EMPTY_KEY "lists\t0\t\t0\t\t0\t1\te\n"
 #define LIST_AB "lists\t0\tab\t0\t\t0\t1\tx\nlists\t0\tab\t0\t\t1\t0\t\n"
 #define A_5 "values\t0\ta\t5\t\t0\t3\tone\n"
@@ -124,6 +124,7 @@ START_TEST(a_run_has_key_columns_dates_and_results)
     SHOWS(ending, "\"key\": \"x,z\", \"key_hex\": \"78007a\", \"time\": 1714561200000000,");
     SHOWS(ending, "\"result\": {\"count\":1,\"mean_n\":4,\"list_n\":[\"4\"]}}\n");
     ck_assert_str_eq(strchr(ending.out, '\n'), "\n");
+    SHOWS(SUCCEEDS(sill("scan state --checkpoint 1 --contains 1,y")), "\tx\\x2c1,y\t");
     ENDS(2, "did you mean \"run/contents\"?", sill("scan state --table contents"));
 }
 END_TEST

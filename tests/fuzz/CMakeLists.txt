@@ -21,7 +21,7 @@ target_include_directories(fuzz_parsers INTERFACE ${PROJECT_SOURCE_DIR}/include
 if(SILL_SANITIZE MATCHES fuzzer)
     set(cli ${PROJECT_SOURCE_DIR}/cli)
     file(GLOB parser_sources CONFIGURE_DEPENDS ${cli}/input/*.c ${cli}/query/*.c ${cli}/common/*.c)
-    list(FILTER parser_sources EXCLUDE REGEX "/(source|digest|relay|command|help)\\.c$")
+    list(FILTER parser_sources EXCLUDE REGEX "/(source|fingerprint|relay|command|help)\\.c$")
     add_library(parsers STATIC EXCLUDE_FROM_ALL ${parser_sources} ${cli}/run/reader.c)
     target_include_directories(parsers PRIVATE ${PROJECT_SOURCE_DIR}/include ${cli})
     target_link_libraries(fuzz_parsers INTERFACE parsers m)

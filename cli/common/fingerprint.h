@@ -1,6 +1,6 @@
 /* Recognises an input or an output again by its length and its XXH3 hash. */
-#ifndef CLI_DIGEST_H
-#define CLI_DIGEST_H
+#ifndef CLI_FINGERPRINT_H
+#define CLI_FINGERPRINT_H
 
 #include "report.h"
 
@@ -17,14 +17,14 @@ static inline bool fingerprint_equal(struct fingerprint a, struct fingerprint b)
 struct fingerprint fingerprint_of(struct slice bytes);
 
 /* The fingerprint of the bytes added so far. */
-struct digest;
+struct hasher;
 
-struct digest *digest_new(void);
-void digest_free(struct digest *digest); /* NULL is allowed. */
-void digest_add(struct digest *digest, struct slice bytes);
-struct fingerprint digest_fingerprint(const struct digest *digest);
+struct hasher *hasher_new(void);
+void hasher_free(struct hasher *hasher); /* NULL is allowed. */
+void hasher_add(struct hasher *hasher, struct slice bytes);
+struct fingerprint hasher_fingerprint(const struct hasher *hasher);
 
 /* Adds up to `size_max` bytes of a file from its present position, which does not move. */
-enum outcome digest_add_file(struct digest *digest, int fd, const char *name, uint64_t size_max);
+enum outcome hasher_add_file(struct hasher *hasher, int fd, const char *name, uint64_t size_max);
 
 #endif

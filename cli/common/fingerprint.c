@@ -1,4 +1,4 @@
-#include "digest.h"
+#include "fingerprint.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@ enum {
     CHUNK_SIZE = 64 * 1024
 };
 
-struct digest {
+struct hasher {
     XXH3_state_t *state;
     uint64_t size;
 };
@@ -22,34 +22,34 @@ struct fingerprint fingerprint_of(struct slice bytes)
     return (struct fingerprint){bytes.size, XXH3_64bits(bytes.data, bytes.size)};
 }
 
-struct digest *digest_new(void)
+struct hasher *hasher_new(void)
 {
-    struct digest *digest = allocate(1, sizeof *digest);
-    digest->state = require_memory(XXH3_createState());
-    XXH3_64bits_reset(digest->state);
-    return digest;
+    struct hasher *hasher = allocate(1, sizeof *hasher);
+    hasher->state = require_memory(XXH3_createState());
+    XXH3_64bits_reset(hasher->state);
+    return hasher;
 }
 
-void digest_free(struct digest *digest)
+void hasher_free(struct hasher *hasher)
 {
-    if (digest != NULL) {
-        XXH3_freeState(digest->state);
-        free(digest);
+    if (hasher != NULL) {
+        XXH3_freeState(hasher->state);
+        free(hasher);
     }
 }
 
-void digest_add(struct digest *digest, struct slice bytes)
+void hasher_add(struct hasher *hasher, struct slice bytes)
 {
-    XXH3_64bits_update(digest->state, bytes.data, bytes.size);
-    digest->size += bytes.size;
+    XXH3_64bits_update(hasher->state, bytes.data, bytes.size);
+    hasher->size += bytes.size;
 }
 
-struct fingerprint digest_fingerprint(const struct digest *digest)
+struct fingerprint hasher_fingerprint(const struct hasher *hasher)
 {
-    return (struct fingerprint){digest->size, XXH3_64bits_digest(digest->state)};
+    return (struct fingerprint){hasher->size, XXH3_64bits_digest(hasher->state)};
 }
 
-enum outcome digest_add_file(struct digest *digest, int fd, const char *name, uint64_t size_max)
+enum outcome hasher_add_file(struct hasher *hasher, int fd, const char *name, uint64_t size_max)
 {
     char chunk[CHUNK_SIZE];
     off_t offset = lseek(fd, 0, SEEK_CUR);
@@ -62,7 +62,7 @@ enum outcome digest_add_file(struct digest *digest, int fd, const char *name, ui
         if (size <= 0) {
             return size == 0 ? SUCCESS : FAIL_ERRNO("read", name);
         }
-        digest_add(digest, (struct slice){chunk, (size_t)size});
+        hasher_add(hasher, (struct slice){chunk, (size_t)size});
         offset += size;
         size_max -= (uint64_t)size;
     }
