@@ -56,3 +56,11 @@ if(NOT SILL_SANITIZE)
     sill_add_cli_test(memory)
     sill_add_cli_test(large_store writer.c)
 endif()
+
+# These guard what a release promises, and run no code that the tests above do not.
+if(NOT SILL_SANITIZE)
+    add_test(NAME cli_interface
+             COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/interface.py $<TARGET_FILE:sill_cli>)
+    add_test(NAME cli_fixtures
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/resume $<TARGET_FILE:sill_cli>)
+endif()
