@@ -287,9 +287,6 @@ sill_status sill_table_earliest(sill_table *table, sill_groups groups, int64_t t
 {
     REQUIRE_ARGUMENT(page, error);
     struct page_writer writer = page_begin(page, rows_max, SIZE_MAX);
-    if (rows_max == 0) {
-        return error_set(error, SILL_INVALID, "rows_max must be at least 1");
-    }
     TRY(table_lock_for_reading(table, error));
     struct choosing choosing = {.table = table, .groups = groups, .time_last = time_last};
     const sill_status status = find_earliest(&choosing, &writer, error);

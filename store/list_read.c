@@ -141,31 +141,3 @@ sill_status sill_table_read_list(sill_table *table, const sill_address *address,
     sill_list_request request = {.address = *address, .next_item = first_item};
     return sill_table_read_lists(table, &request, 1, rows_max, page, error);
 }
-
-static sill_status measure_list(sill_table *table, const sill_address *address, uint64_t *size,
-                                sill_error *error)
-{
-    REQUIRE_ARGUMENT(address, error);
-    struct store_reader *reader = &table->store->reader;
-    TRY(begin_round(table, error));
-    TRY(ask(table, address, error));
-    TRY(sightings_hear(&reader->sightings, error));
-    size_t next = 0;
-    const sill_status status = open_list(table, address, &next, error);
-    if (status != SILL_OK) {
-        return status == SILL_NOT_FOUND ? SILL_OK : status;
-    }
-    const struct record *last = NULL;
-    TRY(merger_seek_item(&reader->merger, UINT64_MAX, &last, size, error));
-    *size += last->count;
-    return SILL_OK;
-}
-
-sill_status sill_table_count_items(sill_table *table, const sill_address *address, uint64_t *size,
-                                   sill_error *error)
-{
-    REQUIRE_ARGUMENT(size, error);
-    *size = 0;
-    TRY(table_lock_for_reading(table, error));
-    return table_end_reading(table, measure_list(table, address, size, error), error);
-}

@@ -73,9 +73,7 @@ sill_status sill_table_peek(sill_table *table, const sill_range *range, uint32_t
                             sill_peeker peeker, void *context, sill_error *error)
 {
     REQUIRE_ARGUMENT(range, error);
-    if (peeker == NULL) {
-        return error_set(error, SILL_INVALID, "peeker is NULL");
-    }
+    REQUIRE_ARGUMENT(peeker, error);
     TRY(options_check_flags(flags, SILL_SCAN_ACROSS_BUCKETS, "sill_table_peek", error));
     TRY(range_check(range, error));
     TRY(table_lock_for_reading(table, error));

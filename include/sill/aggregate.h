@@ -28,7 +28,7 @@ typedef struct sill_aggregate {
     void *context;
     /* The accumulator of no events. NULL means that it is zero bytes long. */
     size_t (*create)(void *context, void *accumulator, size_t capacity);
-    /* Folds in one event. */
+    /* Folds in one event. It runs within the call that was given `input`, and on its thread. */
     size_t (*add)(void *context, void *accumulator, size_t size, size_t capacity, sill_bytes input,
                   int64_t time);
     /* Folds in the accumulator of later events. It must be associative. With `name` and `context`

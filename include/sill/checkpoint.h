@@ -32,7 +32,8 @@ typedef struct sill_checkpoint_info {
 #define SILL_CHECKPOINT_INFO_INIT SILL_INIT(sill_checkpoint_info)
 
 /* `id` must be at least 0, and above the current checkpoint's and every begun one's. `metadata`,
- * such as input offsets, is stored atomically with the state. */
+ * such as input offsets, is copied, and stored atomically with the state. One of finish, cancel
+ * and sill_checkpoint_export() must follow, or the store's close. */
 SILL_API sill_status sill_checkpoint_begin(sill_store *store, int64_t id, sill_bytes metadata,
                                            sill_checkpoint **checkpoint, sill_error *error);
 /* Writes and syncs what the checkpoint lacks, and ends the handle whatever the outcome. Other
@@ -62,8 +63,8 @@ SILL_API sill_status sill_store_drop_checkpoint(sill_store *store, int64_t id, u
 /* Returns to exactly the state of a kept checkpoint, and makes it the current one, durably (in a
  * read-only store: for this handle alone). Later checkpoints stay until the next one finishes, so
  * their ids can be used again. A `token` of 0 picks the newest with that id.
- * SILL_CHECKPOINT_CURRENT empties a store that has no checkpoint. Returns SILL_NOT_FOUND, with a
- * message, for one that is not kept. On failure the state is as before. */
+ * SILL_CHECKPOINT_CURRENT empties a store that has no checkpoint. Gives SILL_MISSING for one that
+ * is not kept, as do all calls that choose one in this way. On failure the state is as before. */
 SILL_API sill_status sill_store_restore(sill_store *store, int64_t id, uint64_t token,
                                         sill_error *error);
 

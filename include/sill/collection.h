@@ -17,8 +17,9 @@
  * Items spill one by one, so a single collection may be larger than memory. Empty bytes are a key
  * or a value like any other. A collection without items takes no space, and needs no making.
  *
- * All state is in the store. A checkpoint begun between two calls holds it, and an open handle
- * follows sill_store_restore(). A call that fails, other than by refusing an argument, may have
+ * All state is in the store. A checkpoint begun between two calls holds it. An open handle
+ * follows a sill_store_restore() between two calls, and gives SILL_GONE while the store has nothing
+ * of that name and those options. A call that fails, other than by refusing an argument, may have
  * done part of its work: restore a checkpoint before going on. */
 #ifndef SILL_COLLECTION_H
 #define SILL_COLLECTION_H
@@ -67,9 +68,9 @@ typedef struct sill_collection_options {
 } sill_collection_options;
 #define SILL_COLLECTION_OPTIONS_INIT SILL_INIT(sill_collection_options)
 
-/* Opens the collections called `name`, which own the tables whose names start with `name` and a
- * slash. If they exist with other options, that is SILL_INVALID. Keep at most one handle open for a
- * name. */
+/* Opens the collections called `name`, and makes them if there are none. They own the tables
+ * whose names start with `name` and a slash. Ones that exist with other options give SILL_INVALID,
+ * and ones that are open already SILL_LOCKED. */
 SILL_API sill_status sill_collection_open(sill_store *store, const char *name,
                                           const sill_collection_options *options,
                                           sill_collection **collection, sill_error *error);
@@ -149,8 +150,9 @@ SILL_API sill_status sill_collection_read(sill_collection *collection, const sil
 /* SILL_OK if there is a selected item, else SILL_NOT_FOUND. */
 SILL_API sill_status sill_collection_contains(sill_collection *collection, const sill_scope *scope,
                                               const sill_selection *selection, sill_error *error);
+/* The exact number of selected items. */
 SILL_API sill_status sill_collection_count(sill_collection *collection, const sill_scope *scope,
-                                           const sill_selection *selection, uint64_t *size,
+                                           const sill_selection *selection, uint64_t *count,
                                            sill_error *error);
 /* Removes the selected items. A list can only be cleared whole. */
 SILL_API sill_status sill_collection_clear(sill_collection *collection, const sill_scope *scope,

@@ -1,12 +1,26 @@
-/* What every part of the API shares.
+/* What every part of the API shares. A call's own comment gives only what goes beyond this.
  *
+ * Names      sill_NOUN_verb() takes a sill_NOUN, or makes one. `first` to `last` includes both;
+ *            an `end` is not included. Times are any int64_t, in a unit that the host chooses.
  * Errors     A call returns a sill_status. If that is a failure and `error` is not NULL, the call
- *            also says there what went wrong. The library never prints, exits or aborts on input.
- * Ownership  Arguments are borrowed for the call only, unless it says otherwise. Results are
- *            copied into the caller's sill_buffer; no pointer into the store is ever handed out.
- * Threads    Any thread may use any handle, at the same time as others, except to close it.
- * Structs    Start one that has a `struct_size` from its _INIT macro. Such structs grow only at
- *            the end, zero means the default, and unknown flags give SILL_INVALID. */
+ *            also says there what went wrong, and a handle that it was to make is NULL. The library
+ *            never prints, exits or aborts on input. Any call may give SILL_INVALID, SILL_LIMIT or
+ *            SILL_NO_MEMORY; one that reads or writes state also SILL_IO, SILL_CORRUPT,
+ *            SILL_FOREIGN or SILL_GONE; and one that writes also SILL_FULL or SILL_READ_ONLY.
+ *            Later releases may add failures, so test for a negative status.
+ * Ownership  Arguments are borrowed for the call only, and no pointer but `error` may be NULL,
+ *            unless it says otherwise. Results are copied into the caller's buffers and pages,
+ *            which outlive any handle; no pointer into the store is ever handed out.
+ * Lifetime   A pool lasts as long as its stores. Tables, views, begun checkpoints and exports die
+ *            with their store. Windows, timers, collections and storage are built on its tables,
+ *            and must be closed before it.
+ * Threads    Any thread may use any handle, at the same time as others, except to close or end it.
+ *            A buffer, a page or an error serves one call at a time. A callback may run with a
+ *            store locked, so it must neither call into Sill nor wait for a thread that does.
+ * Structs    Start one that has a `struct_size` from its _INIT macro. Later releases add fields
+ *            at its end, where zero means the default; an older library gives SILL_INVALID if one
+ *            is set, as it does for unknown flags. All other structs keep their layout for good.
+ *            Leave `reserved` fields at zero. */
 #ifndef SILL_COMMON_H
 #define SILL_COMMON_H
 
@@ -55,9 +69,9 @@ typedef enum sill_status {
     SILL_NO_MEMORY = -3, /* The system refused memory. Reaching the budget is never an error. */
     SILL_IO = -4,        /* A file call failed; see sill_error.system_errno. */
     SILL_FULL = -5,      /* The disk is full, or the pool is at its cap. */
-    SILL_CORRUPT = -6,   /* A file is damaged or missing. The message names it. */
-    SILL_FOREIGN = -7,   /* A file has a format that this build cannot read. It is left alone. */
-    SILL_LOCKED = -8,    /* Another writer has the directory. */
+    SILL_CORRUPT = -6,   /* A file is damaged or lost. The message names it. */
+    SILL_FOREIGN = -7,   /* State has a format that this build cannot read. It is left alone. */
+    SILL_LOCKED = -8,    /* Another writer has the directory, or another handle the name. */
     SILL_READ_ONLY = -9, /* A write to a view or to a store opened read-only. */
     SILL_GONE = -10,     /* A drop, a restore or a commit has taken away what the handle is for. */
     SILL_MISSING = -11,  /* There is no such store, checkpoint or table to open or to use. */
@@ -85,6 +99,7 @@ typedef struct sill_buffer {
 
 /* Makes room for `capacity` bytes and keeps the contents. Returns SILL_OK or SILL_NO_MEMORY. */
 SILL_API sill_status sill_buffer_reserve(sill_buffer *buffer, size_t capacity, sill_error *error);
+/* Leaves it empty, and fit to use again. NULL is allowed. So it is with every _free call. */
 SILL_API void sill_buffer_free(sill_buffer *buffer);
 
 /* Static strings: the name of a status ("SILL_CORRUPT"), and the linked library's version. */

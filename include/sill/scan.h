@@ -99,7 +99,7 @@ typedef bool (*sill_peeker)(void *context, const sill_row *row, uint64_t value_s
 SILL_API sill_status sill_table_peek(sill_table *table, const sill_range *range, uint32_t flags,
                                      sill_peeker peeker, void *context, sill_error *error);
 
-/* The first `rows_max` (at least 1) entries with times through `time_last`, by (time, group, key,
+/* The first `rows_max` (0 for 1,024) entries with times through `time_last`, by (time, group, key,
  * field): the timers that are due. For time-major tables that hold no lists. Delete the rows that
  * are dealt with, and ask again. `groups` is SILL_GROUPS_ALL, unless a rescale has brought together
  * groups with different watermarks. */
@@ -111,14 +111,12 @@ SILL_API sill_status sill_table_earliest(sill_table *table, sill_groups groups, 
 SILL_API sill_status sill_table_delete_range(sill_table *table, const sill_range *range,
                                              sill_error *error);
 
-/* A piece of one list: up to `rows_max` items (0 for the default) from index `first_item`, and
+/* A piece of one list: up to `rows_max` items (0 for 1,024) from index `first_item`, and
  * fewer if they are large. Finding the start does not read the items before it. An absent list is
  * an empty one. */
 SILL_API sill_status sill_table_read_list(sill_table *table, const sill_address *address,
                                           uint64_t first_item, uint32_t rows_max, sill_page *page,
                                           sill_error *error);
-SILL_API sill_status sill_table_count_items(sill_table *table, const sill_address *address,
-                                            uint64_t *size, sill_error *error);
 
 typedef struct sill_list_request {
     sill_address address;
@@ -138,8 +136,10 @@ SILL_API sill_status sill_table_read_lists(sill_table *table, sill_list_request 
  * no entries and spills like live state, but it keeps files on disk until it is closed. */
 typedef struct sill_view sill_view;
 
+/* It reads and writes no file. */
 SILL_API sill_status sill_view_open(sill_store *store, sill_view **view, sill_error *error);
-/* A read-only table for the calls above, or SILL_NOT_FOUND. It uses the live table's combiner. */
+/* A read-only table for the calls above, or SILL_MISSING. It is valid until the view closes, and
+ * uses the live table's combiner. */
 SILL_API sill_status sill_view_open_table(sill_view *view, const char *name, sill_table **table,
                                           sill_error *error);
 /* NULL is allowed. */

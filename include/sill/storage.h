@@ -10,8 +10,9 @@
  * are ordered by end, then by start. A key is at most SILL_ITEM_KEY_SIZE_MAX bytes.
  *
  * Checkpoint, commit and restore are the store's (sill/checkpoint.h). A checkpoint begun between
- * two calls holds all of the storage, and an open handle follows a restore. A call that fails,
- * other than by refusing an argument, may have done part of its work: restore before going on. */
+ * two calls holds all of the storage, and an open handle follows a restore as a collection's
+ * does. A call that fails, other than by refusing an argument, may have done part of its work:
+ * restore before going on. */
 #ifndef SILL_STORAGE_H
 #define SILL_STORAGE_H
 
@@ -35,9 +36,9 @@ typedef struct sill_storage_options {
 } sill_storage_options;
 #define SILL_STORAGE_OPTIONS_INIT SILL_INIT(sill_storage_options)
 
-/* Opens the storage called `name`, which owns the tables whose names start with `name` and a slash.
- * One that exists with other options gives SILL_INVALID. `options` may be NULL. Keep at most one
- * handle open for a name. */
+/* Opens the storage called `name`, and makes it if there is none. It owns the tables whose names
+ * start with `name` and a slash. One that exists with other options gives SILL_INVALID, and one
+ * that is open already SILL_LOCKED. `options` may be NULL. */
 SILL_API sill_status sill_storage_open(sill_store *store, const char *name,
                                        const sill_storage_options *options, sill_storage **storage,
                                        sill_error *error);
@@ -102,9 +103,10 @@ SILL_API sill_status sill_storage_next_window(sill_storage *storage, const sill_
 /* It steps through the windows, though not through their keys. */
 SILL_API sill_status sill_storage_count_windows(sill_storage *storage, uint64_t *count,
                                                 sill_error *error);
+/* SILL_OK whether or not there was such a window. */
 SILL_API sill_status sill_storage_remove_window(sill_storage *storage, sill_window window,
                                                 sill_error *error);
-/* Removes every window that ends at or before `horizon`, for good. It never goes back. */
+/* Removes every window whose times all lie below `horizon`, for good. It never goes back. */
 SILL_API sill_status sill_storage_purge(sill_storage *storage, int64_t horizon, sill_error *error);
 
 /* Fills `page` with the key's sessions that overlap the window of `near`, the latest first. For an

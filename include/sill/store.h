@@ -42,7 +42,7 @@ typedef struct sill_pool_options {
 } sill_pool_options;
 #define SILL_POOL_OPTIONS_INIT SILL_INIT(sill_pool_options)
 
-/* `options` may be NULL. */
+/* Makes a pool, and starts its workers. `options` may be NULL. */
 SILL_API sill_status sill_pool_open(const sill_pool_options *options, sill_pool **pool,
                                     sill_error *error);
 /* Gives up the handle. The pool itself ends when its last store has closed. NULL is allowed. */
@@ -59,6 +59,7 @@ typedef struct sill_pool_stats {
 } sill_pool_stats;
 #define SILL_POOL_STATS_INIT SILL_INIT(sill_pool_stats)
 
+/* Like every _get_stats and _get_info call, it fills the struct and reads no file. */
 SILL_API sill_status sill_pool_get_stats(sill_pool *pool, sill_pool_stats *stats,
                                          sill_error *error);
 
@@ -89,7 +90,7 @@ typedef struct sill_share {
 /* Take no lock and change no file, so that a writer may run beside this opener. If the writer
  * drops the checkpoint that is being read, calls may return SILL_GONE. */
 #define SILL_STORE_READ_ONLY 0x1U
-/* Return SILL_NOT_FOUND rather than create a store. Read-only opening implies it. */
+/* Return SILL_MISSING rather than create a store. Read-only opening implies it. */
 #define SILL_STORE_MUST_EXIST 0x2U
 /* Open at `checkpoint_id`, as sill_store_restore() would, not at the current checkpoint. */
 #define SILL_STORE_AT_CHECKPOINT 0x4U
@@ -117,13 +118,14 @@ typedef struct sill_store_options {
 
 /* Opens the store in `directory` at its current checkpoint, or makes an empty one (and the
  * directory, but not its parents). Files that Sill did not name are ignored. `options` may be NULL.
- * Returns SILL_LOCKED if another writer has it, SILL_NOT_FOUND (with a message) for a missing store
- * or checkpoint, and SILL_CORRUPT or SILL_FOREIGN rather than ever fall back to older state. */
+ * Returns SILL_LOCKED if another writer has it, SILL_MISSING for a store or checkpoint that is not
+ * there, and SILL_CORRUPT or SILL_FOREIGN rather than ever fall back to older state. */
 SILL_API sill_status sill_store_open(sill_pool *pool, const char *directory,
                                      const sill_store_options *options, sill_store **store,
                                      sill_error *error);
-/* Discards what no finished checkpoint holds, and ends the store's tables, views and begun
- * checkpoints: their handles die with it. NULL is allowed. */
+/* Discards what no finished checkpoint holds, and ends the store's tables, views, exports and
+ * begun checkpoints: their handles die with it. It waits for the store's spills and merges to stop.
+ * NULL is allowed. */
 SILL_API void sill_store_close(sill_store *store);
 
 /* A number that changes with every restore and every drop of a table, for code that keeps a copy of
@@ -166,7 +168,8 @@ typedef struct sill_store_stats {
 SILL_API sill_status sill_store_get_stats(sill_store *store, sill_store_stats *stats,
                                           sill_error *error);
 
-/* A group for hosts that have none of their own: XXH3-64 of the key, modulo `group_count`. */
+/* A group for hosts that have none of their own: XXH3-64 of the key, modulo `group_count`. It is
+ * the same in every release. */
 SILL_API uint32_t sill_group_of_key(sill_bytes key, uint32_t group_count);
 
 #ifdef __cplusplus

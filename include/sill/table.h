@@ -74,7 +74,7 @@ typedef struct sill_table_options {
 #define SILL_TABLE_OPTIONS_INIT SILL_INIT(sill_table_options)
 
 /* Opens the table, and makes it if there is none. One that exists with other options gives
- * SILL_INVALID. With NULL `options` it opens the table as it is, or returns SILL_NOT_FOUND. A name
+ * SILL_INVALID. With NULL `options` it opens the table as it is, or gives SILL_MISSING. A name
  * always gives the same handle. Like any write, a new table lasts only once it is checkpointed.
  *
  * A combining table that has not been given its combiner is raw: each entry reads as a list of the
@@ -85,7 +85,7 @@ SILL_API sill_status sill_table_open(sill_store *store, const char *name,
 /* The store's tables in the order of their names, from index 0 until SILL_NOT_FOUND. */
 SILL_API sill_status sill_store_table_at(sill_store *store, size_t index, sill_table **table,
                                          sill_error *error);
-/* Deletes the table with its entries. Views and checkpoints keep theirs. */
+/* Deletes the table with its entries. Views and checkpoints keep theirs. The handle stays valid. */
 SILL_API sill_status sill_table_drop(sill_table *table, sill_error *error);
 /* For code that is built on a table and must be its only user: gives SILL_LOCKED if the handle is
  * claimed already. Other calls do not heed a claim. It outlasts drops and restores. */
@@ -113,6 +113,7 @@ SILL_API sill_status sill_table_get_info(sill_table *table, sill_table_info *inf
 /* The host's own bytes about the table, such as its serializers. Empty at first; checkpointed. */
 SILL_API sill_status sill_table_set_metadata(sill_table *table, sill_bytes metadata,
                                              sill_error *error);
+/* Replaces what `metadata` holds. */
 SILL_API sill_status sill_table_get_metadata(sill_table *table, sill_buffer *metadata,
                                              sill_error *error);
 /* The table's shares by group, from index 0 until SILL_NOT_FOUND. `metadata` may be NULL.
@@ -140,8 +141,8 @@ SILL_API sill_status sill_table_find_bucket(sill_table *table, int64_t time, sil
  * makes later writes there return SILL_EXPIRED. The horizon never goes back. The disk returns once
  * no kept checkpoint or view needs it. */
 SILL_API sill_status sill_table_purge(sill_table *table, int64_t horizon, sill_error *error);
-/* Says that the host is done reading buckets before `time`, so they spill first. Deletes nothing.
- */
+/* Says that the host is done reading buckets before `time`, so they spill first. It deletes
+ * nothing. */
 SILL_API sill_status sill_table_hint_time(sill_table *table, int64_t time, sill_error *error);
 /* The exact number of entries in a SILL_TABLE_COUNTED table. A list counts as one. */
 SILL_API sill_status sill_table_count(sill_table *table, uint64_t *count, sill_error *error);

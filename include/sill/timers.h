@@ -11,9 +11,10 @@
  * and it takes no new ones.
  *
  * The timers are in the store, and spill like any state. A checkpoint begun between two calls holds
- * exactly those not yet handed out, and an open handle follows sill_store_restore(). A call that
- * fails, other than by refusing an argument, may have done part of its work: restore a checkpoint
- * before going on.
+ * exactly those not yet handed out. An open handle follows a sill_store_restore() between two
+ * calls, and gives SILL_GONE while the store has no timers of that name and those options. A call
+ * that fails, other than by refusing an argument, may have done part of its work: restore a
+ * checkpoint before going on.
  *
  * After sill_import(), the windows that had expired in a source stay so in its groups. */
 #ifndef SILL_TIMERS_H
@@ -37,8 +38,8 @@ typedef struct sill_timers_options {
 #define SILL_TIMERS_OPTIONS_INIT SILL_INIT(sill_timers_options)
 
 /* Opens the timers called `name`, and makes them if there are none. They own the tables whose names
- * start with `name` and a slash. Ones that exist with other options give SILL_INVALID. `options`
- * may be NULL. Keep at most one handle open for a name. */
+ * start with `name` and a slash. Ones that exist with other options give SILL_INVALID, and ones
+ * that are open already SILL_LOCKED. `options` may be NULL. */
 SILL_API sill_status sill_timers_open(sill_store *store, const char *name,
                                       const sill_timers_options *options, sill_timers **timers,
                                       sill_error *error);

@@ -25,7 +25,7 @@ typedef struct sill_file_info {
 } sill_file_info;
 #define SILL_FILE_INFO_INIT SILL_INIT(sill_file_info)
 
-/* Chooses the checkpoint as sill_store_restore() does. */
+/* Chooses the checkpoint as sill_store_restore() does. Close the handle, or its files stay. */
 SILL_API sill_status sill_export_open(sill_store *store, int64_t id, uint64_t token,
                                       sill_export **handle, sill_error *error);
 /* Ends a begun checkpoint, whatever the outcome, by handing it out instead of keeping it. This is

@@ -22,7 +22,7 @@ typedef struct sill_verdict sill_verdict;
  * Returns SILL_OK, SILL_CORRUPT with the first damage as its message, or SILL_IO if the only
  * findings are files that the disk cannot read, and with each a verdict to close. Any other
  * failure, such as SILL_FOREIGN or a SILL_IO that ends the search, says nothing about damage and
- * gives NULL, as does SILL_NOT_FOUND. `verdict` may be NULL. */
+ * gives NULL. So does SILL_MISSING, if there is no store. `verdict` may be NULL. */
 SILL_API sill_status sill_verify(sill_pool *pool, const char *directory, sill_verdict **verdict,
                                  sill_error *error);
 /* NULL is allowed. */

@@ -1,7 +1,9 @@
 /* The window operator: events go in, and panes, the results for a key and a window, come out.
  *
  *     for (size_t done = 0, taken; done < count; done += taken) {
- *         sill_windows_add(windows, events + done, count - done, &taken, &error);
+ *         if (sill_windows_add(windows, events + done, count - done, &taken, &error) < 0) {
+ *             break;
+ *         }
  *         do {
  *             sill_windows_fire(windows, 0, &page, &error);
  *             ... page.panes[0] to page.panes[page.count - 1] ...
@@ -14,8 +16,9 @@
  * watermarks and clock readings alone: not on the budget, on batch or page sizes, or on restores.
  *
  * All of the operator's state is in the store. A checkpoint begun between two calls holds it, in
- * the middle of a firing too, and an open handle follows sill_store_restore(). A call that fails,
- * other than by refusing an argument or an event, may have done part of its work: restore a
+ * the middle of a firing too. An open handle follows a sill_store_restore() between two calls, and
+ * gives SILL_GONE while the store has no operator of that name and those options. A call that
+ * fails, other than by refusing an argument or an event, may have done part of its work: restore a
  * checkpoint before going on.
  *
  * After sill_import() each source's groups keep their watermark, clock and place in the firing, and
@@ -98,7 +101,8 @@ typedef struct sill_windows_options {
 
 /* Opens the operator called `name`, and makes it if there is none. It owns the tables whose names
  * start with `name` and a slash. One that exists with other options gives SILL_INVALID and a
- * message that names the difference. Keep at most one handle open for a name. */
+ * message that names the difference. One that is open already gives SILL_LOCKED. To delete
+ * it, close it and drop those tables. */
 SILL_API sill_status sill_windows_open(sill_store *store, const char *name,
                                        const sill_windows_options *options, sill_windows **windows,
                                        sill_error *error);
@@ -137,8 +141,8 @@ typedef struct sill_event {
 } sill_event;
 
 /* Takes events in order, up to and including the first after which panes may be due, and sets
- * `taken` to their number. It takes none until sill_windows_fire() has run to its end, so fire
- * after every call. Give it 64 or more events at a time.
+ * `taken` to their number, whatever it returns. It takes none until sill_windows_fire() has run to
+ * its end, so fire after every call. Give it 64 or more events at a time.
  *
  * An event with a wrong key, group, flags or windows, or an input that the aggregate cannot read,
  * gives SILL_INVALID or SILL_LIMIT. It is events[*taken], it has changed nothing, and those before

@@ -208,6 +208,14 @@ START_TEST(state_of_a_later_format_is_foreign)
 }
 END_TEST
 
+START_TEST(a_name_cannot_be_empty)
+{
+    sill_timers *timers = NULL;
+    EXPECT(SILL_INVALID, sill_timers_open(store, "", NULL, &timers, &test_error));
+    expect_message("the name is empty");
+}
+END_TEST
+
 START_TEST(a_claim_and_the_generation_serve_a_hosts_own_layer)
 {
     sill_table *table = NULL;
@@ -242,6 +250,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(names, a_handle_refuses_restored_state_of_other_options, 0, KINDS * KINDS);
     tcase_add_loop_test(names, a_handle_is_gone_while_its_state_is, 0, KINDS);
     tcase_add_loop_test(names, state_of_a_later_format_is_foreign, 0, KINDS);
+    tcase_add_test(names, a_name_cannot_be_empty);
     tcase_add_test(names, a_claim_and_the_generation_serve_a_hosts_own_layer);
     return suite;
 }

@@ -199,7 +199,7 @@ static void note_rows(sill_buffer *notes, sill_table *table, sill_rule rule)
             if (rule == SILL_RULE_REPLACE) {
                 expect_value(table, &row->address, row->value);
             } else if (row->item == 0) {
-                OK(sill_table_count_items(table, &row->address, &size, &test_error));
+                size = count_items(table, &row->address);
             }
             note_number(notes, (int64_t)size);
         }

@@ -115,8 +115,6 @@ static sill_status compare_lists(const struct comparison *with)
         }
         const size_t time = key % TIMES;
         const sill_address address = cell_address((int64_t)time, key);
-        uint64_t size = 0;
-        ATTEMPT(sill_table_count_items(with->table, &address, &size, &test_error));
         sill_page *page = &with->scratch->page;
         uint64_t read = 0;
         do {
@@ -124,7 +122,7 @@ static sill_status compare_lists(const struct comparison *with)
             compare_rows(with, seen);
             read += page->count;
         } while (page->more);
-        REQUIRE(size == with->expected->cells[time][key].count && size == read,
+        REQUIRE(read == with->expected->cells[time][key].count,
                 "the list at %zu@%zu has a wrong length", key, time);
     }
     return SILL_OK;

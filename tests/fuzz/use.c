@@ -11,10 +11,8 @@ static void look_up(sill_table *table, const sill_address *address)
 {
     sill_buffer value = {0};
     sill_page page = {0};
-    uint64_t size = 0;
     (void)sill_table_get(table, address, &value, NULL);
-    (void)sill_table_count_items(table, address, &size, NULL);
-    (void)sill_table_read_list(table, address, size / 2, 2, &page, NULL);
+    (void)sill_table_read_list(table, address, 1, 2, &page, NULL);
     sill_page_free(&page);
     sill_buffer_free(&value);
 }

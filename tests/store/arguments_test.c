@@ -136,13 +136,15 @@ START_TEST(calls_that_do_not_fit_the_table)
     uint64_t count = 0;
     sill_page page = {0};
     EXPECT_INVALID(sill_table_count(values, &count, &test_error));
-    EXPECT_INVALID(sill_table_count_items(values, &somewhere, &count, &test_error));
     EXPECT_INVALID(sill_table_read_list(values, &somewhere, 0, 0, &page, &test_error));
     EXPECT_INVALID(sill_table_earliest(values, SILL_GROUPS_ALL, 0, 1, &page, &test_error));
     EXPECT_INVALID(sill_table_earliest(lists, SILL_GROUPS_ALL, 0, 1, &page, &test_error));
     sill_table *timers =
         open_table(fixture.store, "timers", SILL_RULE_REPLACE, 0, SILL_TABLE_TIME_MAJOR);
-    EXPECT_INVALID(sill_table_earliest(timers, SILL_GROUPS_ALL, 0, 0, &page, &test_error));
+    EXPECT_INVALID(sill_table_earliest(timers, (sill_groups){0, 2}, 0, 1, &page, &test_error));
+    series_put(timers, (struct series){.count = 1025});
+    OK(sill_table_earliest(timers, SILL_GROUPS_ALL, 0, 0, &page, &test_error));
+    ck_assert_uint_eq(page.count, 1024);
     sill_page_free(&page);
 }
 END_TEST

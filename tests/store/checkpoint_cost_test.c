@@ -149,9 +149,11 @@ START_TEST(reads_of_a_growing_list_do_not_rewrite_it)
         checkpoint_and_commit(fixture.store, (int64_t)turn);
         OK(sill_table_append(table, &address, test_noise(turn, KIB), &test_error));
         for (int read = 0; read < 20; read++) {
-            uint64_t size = 0;
-            OK(sill_table_count_items(table, &address, &size, &test_error));
-            ck_assert_uint_eq(size, first_items + turn);
+            sill_page last = {0};
+            OK(sill_table_read_list(table, &address, first_items + turn - 1, 0, &last,
+                                    &test_error));
+            ck_assert_uint_eq(last.count, 1);
+            sill_page_free(&last);
         }
     }
     const sill_store_stats stats = store_stats(fixture.store);

@@ -270,3 +270,15 @@ uint64_t count_rows(sill_table *table)
     sill_buffer_free(&bookmark);
     return count;
 }
+
+uint64_t count_items(sill_table *table, const sill_address *list)
+{
+    sill_page page = {0};
+    uint64_t count = 0;
+    do {
+        OK(sill_table_read_list(table, list, count, 0, &page, &test_error));
+        count += page.count;
+    } while (page.more);
+    sill_page_free(&page);
+    return count;
+}

@@ -86,5 +86,6 @@ sill_status series_read(sill_table *table, struct series series);
 
 /* What a scan of the whole table gives. */
 uint64_t count_rows(sill_table *table);
+uint64_t count_items(sill_table *table, const sill_address *list);
 
 #endif

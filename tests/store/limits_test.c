@@ -89,11 +89,9 @@ START_TEST(reads)
     const sill_address long_key = {.key = zeros(SILL_KEY_SIZE_MAX + 1)};
     sill_buffer value = {0};
     sill_page page = {0};
-    uint64_t size = 0;
     EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_get(values, &long_key, &value, &test_error));
     EXPECT_LIMIT(SILL_KEY_SIZE_MAX,
                  sill_table_read_list(lists, &long_key, 0, 0, &page, &test_error));
-    EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_count_items(lists, &long_key, &size, &test_error));
     sill_scan scan = SILL_SCAN_INIT;
     scan.range.field.from = long_key.key;
     EXPECT_LIMIT(SILL_KEY_SIZE_MAX, sill_table_scan(values, &scan, NULL, &page, &test_error));

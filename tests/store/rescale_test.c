@@ -189,7 +189,7 @@ static uint64_t check_points(const struct world *world, enum kind kind, const st
         const struct cell *cell = live_cell(world, kind, at.group, i / TIMES % KEYS, at.time);
         uint64_t size = cell != NULL;
         if (kind == LISTS) {
-            OK(sill_table_count_items(shard->tables[kind], &at, &size, &test_error));
+            size = count_items(shard->tables[kind], &at);
         } else {
             EXPECT(cell != NULL ? SILL_OK : SILL_NOT_FOUND,
                    sill_table_get(shard->tables[kind], &at, &value, &test_error));

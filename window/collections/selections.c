@@ -171,13 +171,13 @@ sill_status sill_collection_contains(sill_collection *collection, const sill_sco
 }
 
 sill_status sill_collection_count(sill_collection *collection, const sill_scope *scope,
-                                  const sill_selection *selection, uint64_t *size,
+                                  const sill_selection *selection, uint64_t *count,
                                   sill_error *error)
 {
-    REQUIRE_ARGUMENT(size, error);
-    *size = 0;
+    REQUIRE_ARGUMENT(count, error);
+    *count = 0;
     REQUIRE_ARGUMENT(collection, error);
-    return count_selected(collection, scope, selection, UINT64_MAX, size, error);
+    return count_selected(collection, scope, selection, UINT64_MAX, count, error);
 }
 
 static sill_status clear_items(struct choice *choice, sill_error *error)

@@ -12,6 +12,9 @@ enum {
 sill_status open_part(sill_store *store, const char *name, const char *part,
                       const sill_table_options *options, sill_table **table, sill_error *error)
 {
+    if (name[0] == '\0') {
+        return error_set(error, SILL_INVALID, "the name is empty");
+    }
     if (strlen(name) > SILL_NAME_SIZE_MAX - PART_SIZE_MAX) {
         return error_set(error, SILL_LIMIT,
                          "the name is past the limit of %zu bytes "

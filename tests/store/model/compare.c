@@ -228,11 +228,7 @@ void compare_list(sill_table *table, const struct reference *reference, const si
                   uint64_t first_item, uint32_t rows_max)
 {
     const struct entry *entry = reference_find(reference, address);
-    const uint64_t expected_size = entry != NULL ? entry->last->index + 1 : 0;
-    uint64_t size = UINT64_MAX;
-    OK(sill_table_count_items(table, address, &size, &test_error));
-    REQUIRE(size == expected_size, "%s has %" PRIu64 " items, not %" PRIu64, describe(address),
-            size, expected_size);
+    const uint64_t size = entry != NULL ? entry->last->index + 1 : 0;
 
     sill_page page = {0};
     OK(sill_table_read_list(table, address, first_item, rows_max, &page, &test_error));
