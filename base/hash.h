@@ -12,10 +12,11 @@
 #endif
 #include <xxhash.h>
 
-/* XXH3-64. The compiler would not inline all of it, so its part for short keys is called apart. */
+/* XXH3-64. The compiler would not inline all of it, so its part for short keys is called apart, in
+ * the versions that are known to have it. */
 ALWAYS_INLINE uint64_t hash_bytes(sill_bytes bytes, uint64_t seed)
 {
-#ifdef XXH_INLINE_ALL
+#if defined(XXH_INLINE_ALL) && XXH_VERSION_NUMBER / 100 == 8
     if (bytes.size <= 16) {
         return XXH3_len_0to16_64b(bytes.data, bytes.size, XXH3_kSecret, seed);
     }

@@ -5,8 +5,8 @@
 
 static sill_status check_span(const sill_span *span, sill_error *error)
 {
-    if (span->end > SILL_SPAN_PREFIX) {
-        return error_set(error, SILL_INVALID, "%u is no sill_span_end", span->end);
+    if (span->kind > SILL_SPAN_PREFIX) {
+        return error_set(error, SILL_INVALID, "%u is no sill_span_kind", span->kind);
     }
     TRY(CHECK_BYTES(span->from, "a span's `from`", SILL_KEY_SIZE_MAX, error));
     return CHECK_BYTES(span->to, "a span's `to`", SILL_KEY_SIZE_MAX, error);
@@ -24,8 +24,8 @@ static sill_status set_high(const sill_span *span, struct buffer *memory, sill_b
 {
     static const enum high_end ends[] = {HIGH_OPEN, HIGH_EXCLUSIVE, HIGH_INCLUSIVE, HIGH_EXCLUSIVE};
     *high = span->to;
-    *end = ends[span->end];
-    if (span->end != SILL_SPAN_PREFIX) {
+    *end = ends[span->kind];
+    if (span->kind != SILL_SPAN_PREFIX) {
         return SILL_OK;
     }
     TRY(buffer_assign(memory, span->to, error));

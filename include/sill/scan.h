@@ -12,18 +12,18 @@
 extern "C" {
 #endif
 
-typedef enum sill_span_end {
+typedef enum sill_span_kind {
     SILL_SPAN_OPEN = 0,    /* No upper end. */
     SILL_SPAN_BEFORE = 1,  /* Below `to`. */
     SILL_SPAN_THROUGH = 2, /* Up to `to` itself. With `from` the same: exactly that. */
     SILL_SPAN_PREFIX = 3,  /* Through all that starts with `to`. With `from` the same: a prefix. */
-} sill_span_end;
+} sill_span_kind;
 
 /* Keys or fields from `from`, inclusive. All zeros is everything. */
 typedef struct sill_span {
     sill_bytes from;
     sill_bytes to;
-    uint32_t end; /* A sill_span_end. */
+    uint32_t kind; /* A sill_span_kind. */
     uint32_t reserved;
 } sill_span;
 

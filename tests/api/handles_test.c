@@ -1,6 +1,6 @@
 /* What the handles of windows, timers, collections and storage share: one handle for a name, and
  * never any work on state that was made with other options. */
-#include "support/support.h"
+#include "store/fixture.h"
 
 /* `variant` is one option, in which two openings can differ. */
 struct kind {
@@ -109,11 +109,6 @@ static void tear_down(void)
 {
     sill_store_close(store);
     sill_measures_close(count);
-}
-
-static void expect_message(const char *part)
-{
-    REQUIRE(strstr(test_error.message, part) != NULL, "%s", test_error.message);
 }
 
 static void drop_all_tables(void)

@@ -81,7 +81,7 @@ START_TEST(parts_that_the_kind_lacks_are_refused)
     EXPECT(SILL_INVALID, sill_collection_clear(collection, NULL, &selection, &test_error));
     expect_message("SILL_SELECTION_ALL");
     selection = (sill_selection)SILL_SELECTION_ALL;
-    selection.key.end = SILL_SPAN_PREFIX + 1;
+    selection.key.kind = SILL_SPAN_PREFIX + 1;
     EXPECT(SILL_INVALID, sill_collection_contains(collection, NULL, &selection, &test_error));
     EXPECT(SILL_INVALID,
            sill_collection_contains(collection, &(sill_scope){.group = 1}, NULL, &test_error));

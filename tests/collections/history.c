@@ -83,7 +83,7 @@ sill_span history_span(struct history *history)
 {
     sill_span span = {.from = history_key(history)};
     span.to = history_below(history, 2) == 0 ? span.from : history_key(history);
-    span.end = (uint32_t)history_below(history, SILL_SPAN_PREFIX + 1);
+    span.kind = (uint32_t)history_below(history, SILL_SPAN_PREFIX + 1);
     return span;
 }
 
@@ -108,9 +108,10 @@ bool span_holds(sill_span span, sill_bytes key)
     if (bytes_order(key, span.from) < 0) {
         return false;
     }
-    if (span.end == SILL_SPAN_PREFIX && key.size > span.to.size) {
+    if (span.kind == SILL_SPAN_PREFIX && key.size > span.to.size) {
         key.size = span.to.size;
     }
     const int order = bytes_order(key, span.to);
-    return span.end == SILL_SPAN_OPEN || order < 0 || (order == 0 && span.end != SILL_SPAN_BEFORE);
+    return span.kind == SILL_SPAN_OPEN || order < 0 ||
+           (order == 0 && span.kind != SILL_SPAN_BEFORE);
 }

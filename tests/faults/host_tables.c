@@ -99,7 +99,7 @@ static bool has_entry(sill_table *table, int64_t time, size_t key, struct scratc
     const sill_bytes bytes = cell_address(time, key).key;
     sill_scan scan = SILL_SCAN_INIT;
     scan.range.time_first = scan.range.time_last = time;
-    scan.range.key = (sill_span){.from = bytes, .to = bytes, .end = SILL_SPAN_THROUGH};
+    scan.range.key = (sill_span){.from = bytes, .to = bytes, .kind = SILL_SPAN_THROUGH};
     sill_error error;
     REQUIRE(sill_table_scan(table, &scan, NULL, &scratch->page, &error) == SILL_OK, "%s",
             error.message);

@@ -1,11 +1,11 @@
 /* What release 0.1 wrote must open, whole, in every later build. format-1/ has its stores, and what
  * reading each of their checkpoints gave then. They are never written again. */
-#include <dirent.h>
 #include <stdlib.h>
 
 #include "format/story.h"
+#include "store/system.h"
 
-#define RELEASED "format-1/"
+#define RELEASED "format-1"
 
 static const char *const names[] = {"whole", "rescaled"};
 
@@ -77,40 +77,17 @@ static char *read_store(sill_pool *pool, const char *directory)
     return reading;
 }
 
-/* It is terminated, beyond its size. */
-static sill_buffer file_bytes(const char *path)
-{
-    FILE *file = fopen(path, "rb");
-    REQUIRE(file != NULL && fseek(file, 0, SEEK_END) == 0, "cannot open %s", path);
-    sill_buffer bytes = {.size = 0};
-    OK(sill_buffer_reserve(&bytes, (size_t)ftell(file) + 1, &test_error));
-    ck_assert_int_eq(fseek(file, 0, SEEK_SET), 0);
-    bytes.size = fread(bytes.data, 1, bytes.capacity - 1, file);
-    ((char *)bytes.data)[bytes.size] = '\0';
-    ck_assert_int_eq(fclose(file), 0);
-    return bytes;
-}
-
 static const char *copy_of_released(const char *name)
 {
+    const struct path released = path_in(RELEASED, name);
     const char *copy = test_directory();
-    char path[1024];
-    (void)snprintf(path, sizeof path, RELEASED "%s", name);
-    DIR *directory = opendir(path);
-    REQUIRE(directory != NULL, "cannot open %s", path);
-    for (const struct dirent *entry; (entry = readdir(directory)) != NULL;) {
-        if (entry->d_name[0] != '.') {
-            (void)snprintf(path, sizeof path, RELEASED "%s/%s", name, entry->d_name);
-            sill_buffer bytes = file_bytes(path);
-            (void)snprintf(path, sizeof path, "%s/%s", copy, entry->d_name);
-            FILE *file = fopen(path, "wb");
-            REQUIRE(file != NULL && fwrite(bytes.data, 1, bytes.size, file) == bytes.size &&
-                        fclose(file) == 0,
-                    "cannot write %s", path);
-            sill_buffer_free(&bytes);
-        }
+    struct listing listing = list_files(released.text, "");
+    for (size_t i = 0; i < listing.count; i++) {
+        sill_buffer bytes = read_file(released.text, listing.files[i].name);
+        write_file(copy, listing.files[i].name, bytes_of(bytes));
+        sill_buffer_free(&bytes);
     }
-    ck_assert_int_eq(closedir(directory), 0);
+    listing_free(&listing);
     return copy;
 }
 
@@ -119,8 +96,10 @@ static void expect_reading(sill_pool *pool, const char *directory, const char *n
                            const char *first_line)
 {
     char path[64];
-    (void)snprintf(path, sizeof path, RELEASED "%s.txt", name);
-    sill_buffer kept = file_bytes(path);
+    (void)snprintf(path, sizeof path, "%s.txt", name);
+    sill_buffer kept = read_file(RELEASED, path);
+    OK(sill_buffer_reserve(&kept, kept.size + 1, &test_error));
+    ((char *)kept.data)[kept.size] = '\0';
     char *reading = read_store(pool, directory);
     const char *expected = strstr(kept.data, first_line);
     ck_assert_ptr_nonnull(expected);
@@ -152,7 +131,7 @@ START_TEST(a_released_dump_loads)
 {
     sill_pool *pool = open_pool(64 * MIB, 0);
     const char *directory = test_directory();
-    FILE *file = popen("gzip -dc " RELEASED "whole.dump.gz", "r"); /* NOLINT(cert-env33-c) */
+    FILE *file = popen("gzip -dc " RELEASED "/whole.dump.gz", "r"); /* NOLINT(cert-env33-c) */
     ck_assert_ptr_nonnull(file);
     OK(sill_load(pool, directory, read_stream, file, NULL, &test_error));
     ck_assert_int_eq(pclose(file), 0);

@@ -244,10 +244,10 @@ START_TEST(scans_and_bookmarks)
     scan.flags = unknown_flag;
     EXPECT_INVALID(sill_table_scan(table, &scan, NULL, &page, &test_error));
     scan.flags = 0;
-    scan.range.key.end = SILL_SPAN_PREFIX + 1;
+    scan.range.key.kind = SILL_SPAN_PREFIX + 1;
     EXPECT_INVALID(sill_table_scan(table, &scan, NULL, &page, &test_error));
     EXPECT_INVALID(sill_table_delete_range(table, &scan.range, &test_error));
-    scan.range.key.end = SILL_SPAN_OPEN;
+    scan.range.key.kind = SILL_SPAN_OPEN;
 
     /* Noise may happen to name a place. If it does not, the call must leave the bookmark alone. */
     int refused = 0;

@@ -27,7 +27,7 @@ static void delete_two_ranges_of_keys(sill_table *table)
     sill_range range = SILL_RANGE_ALL;
     range.key.from = number_key(&middle, ENTRIES / 2);
     OK(sill_table_delete_range(table, &range, &test_error));
-    range.key = (sill_span){.to = range.key.from, .end = SILL_SPAN_BEFORE};
+    range.key = (sill_span){.to = range.key.from, .kind = SILL_SPAN_BEFORE};
     OK(sill_table_delete_range(table, &range, &test_error));
 }
 

@@ -56,7 +56,7 @@ sill_status layout_check_item(const struct layout *layout, const sill_item *item
 
 static bool bounds_keys(const sill_selection *selection)
 {
-    return selection->key.from.size > 0 || selection->key.end != SILL_SPAN_OPEN;
+    return selection->key.from.size > 0 || selection->key.kind != SILL_SPAN_OPEN;
 }
 
 static bool bounds_positions(const sill_selection *selection)
@@ -133,12 +133,12 @@ sill_status layout_span(const struct layout *layout, const sill_selection *selec
                         sill_buffer bounds[2], sill_span *span, sill_error *error)
 {
     const sill_span *keys = &selection->key;
-    uint32_t end = SILL_SPAN_PREFIX; /* Any tail may follow the last lead. */
+    uint32_t kind = SILL_SPAN_PREFIX; /* Any tail may follow the last lead. */
     bounds[0].size = bounds[1].size = 0;
     if (layout->lead == LEAD_KEY) {
         TRY(append_escaped(&bounds[0], keys->from, false, error));
-        TRY(append_escaped(&bounds[1], keys->to, keys->end == SILL_SPAN_THROUGH, error));
-        end = keys->end == SILL_SPAN_THROUGH ? SILL_SPAN_PREFIX : keys->end;
+        TRY(append_escaped(&bounds[1], keys->to, keys->kind == SILL_SPAN_THROUGH, error));
+        kind = keys->kind == SILL_SPAN_THROUGH ? SILL_SPAN_PREFIX : keys->kind;
     } else if (layout->tail == TAIL_SERIAL) {
         TRY(append_ordered(&bounds[0], selection->position_first, error));
         TRY(append_ordered(&bounds[1], selection->position_last, error));
@@ -146,7 +146,7 @@ sill_status layout_span(const struct layout *layout, const sill_selection *selec
         *span = *keys;
         return SILL_OK;
     }
-    *span = (sill_span){.from = bytes_of(&bounds[0]), .to = bytes_of(&bounds[1]), .end = end};
+    *span = (sill_span){.from = bytes_of(&bounds[0]), .to = bytes_of(&bounds[1]), .kind = kind};
     return SILL_OK;
 }
 

@@ -24,7 +24,7 @@ static inline struct owner owner_of_event(const sill_event *event)
 /* The span of just these bytes. */
 static inline sill_span span_of(sill_bytes bytes)
 {
-    return (sill_span){.from = bytes, .to = bytes, .end = SILL_SPAN_THROUGH};
+    return (sill_span){.from = bytes, .to = bytes, .kind = SILL_SPAN_THROUGH};
 }
 
 static inline sill_range range_of_owner(struct owner owner)

@@ -117,14 +117,15 @@ static sill_status encode_key(sill_buffer *to, int64_t start, sill_bytes key, si
 sill_status storage_range(sill_storage *storage, sill_window window, sill_span span,
                           sill_range *range, sill_error *error)
 {
-    if (span.end == SILL_SPAN_OPEN) { /* The keys end where the next start begins. */
-        span = (sill_span){.from = span.from, .end = SILL_SPAN_PREFIX};
+    if (span.kind == SILL_SPAN_OPEN) { /* The keys end where the next start begins. */
+        span = (sill_span){.from = span.from, .kind = SILL_SPAN_PREFIX};
     }
     TRY(encode_key(&storage->keys[0], window.start, span.from, error));
     TRY(encode_key(&storage->keys[1], window.start, span.to, error));
     *range = (sill_range)SILL_RANGE_ALL;
     range->time_first = range->time_last = window.end - 1;
-    range->key = (sill_span){bytes_of(&storage->keys[0]), bytes_of(&storage->keys[1]), span.end, 0};
+    range->key =
+        (sill_span){bytes_of(&storage->keys[0]), bytes_of(&storage->keys[1]), span.kind, 0};
     return SILL_OK;
 }
 

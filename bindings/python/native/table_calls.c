@@ -165,7 +165,7 @@ static int as_range(PyObject *object, void *result)
                           &range->key.from, &stop)) {
         return false;
     }
-    range->key.end = stop == Py_None ? SILL_SPAN_OPEN : SILL_SPAN_BEFORE;
+    range->key.kind = stop == Py_None ? SILL_SPAN_OPEN : SILL_SPAN_BEFORE;
     return stop == Py_None || as_bytes(stop, &range->key.to);
 }
 

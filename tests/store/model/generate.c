@@ -222,11 +222,11 @@ static sill_span random_span(struct generator *generator, sill_bytes near)
     if (one_in(generator, 4)) {
         near.size = random_below(generator, near.size + 1);
     }
-    span.end = (uint32_t)random_below(generator, SILL_SPAN_PREFIX + 1);
+    span.kind = (uint32_t)random_below(generator, SILL_SPAN_PREFIX + 1);
     span.from = one_in(generator, 3) ? random_field(generator) : near;
-    if (span.end != SILL_SPAN_OPEN) {
+    if (span.kind != SILL_SPAN_OPEN) {
         span.to =
-            one_in(generator, span.end == SILL_SPAN_BEFORE ? 2 : 4) ? random_key(generator) : near;
+            one_in(generator, span.kind == SILL_SPAN_BEFORE ? 2 : 4) ? random_key(generator) : near;
     }
     return span;
 }

@@ -162,11 +162,12 @@ static bool span_holds(const sill_span *span, sill_bytes bytes)
     if (compare_bytes(bytes, span->from) < 0) {
         return false;
     }
-    if (span->end == SILL_SPAN_PREFIX && bytes.size > span->to.size) {
+    if (span->kind == SILL_SPAN_PREFIX && bytes.size > span->to.size) {
         bytes.size = span->to.size;
     }
     const int sign = compare_bytes(bytes, span->to);
-    return span->end == SILL_SPAN_OPEN || sign < 0 || (sign == 0 && span->end != SILL_SPAN_BEFORE);
+    return span->kind == SILL_SPAN_OPEN || sign < 0 ||
+           (sign == 0 && span->kind != SILL_SPAN_BEFORE);
 }
 
 static bool range_holds(const sill_range *range, const sill_address *address)

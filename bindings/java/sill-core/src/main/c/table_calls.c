@@ -10,7 +10,7 @@
  *             i64 last time, u32 rows                                    reply: page
  *   erase     u32 QUERY_ERASE, range
  *   range     u32 first group, u32 last, i64 first time, i64 last, key span, field span
- *   span      u32 sill_span_end, sized from, sized to
+ *   span      u32 sill_span_kind, sized from, sized to
  *   page      u32 rows, u32 more, sized bookmark, and for each row: u32 "starts its entry", entry
  */
 #include "bridge.h"
@@ -59,7 +59,7 @@ static inline void read_entry(struct reader *reader, sill_address *address, sill
 
 static void read_span(struct reader *reader, sill_span *span)
 {
-    span->end = read_u32(reader);
+    span->kind = read_u32(reader);
     span->from = read_sized(reader);
     span->to = read_sized(reader);
 }
