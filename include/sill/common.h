@@ -3,15 +3,16 @@
  * Names      sill_NOUN_verb() takes a sill_NOUN, or makes one. `first` to `last` includes both;
  *            an `end` is not included. Times are any int64_t, in a unit that the host chooses.
  * Errors     A call returns a sill_status. If that is a failure and `error` is not NULL, the call
- *            also says there what went wrong, and a handle that it was to make is NULL. The library
- *            never prints, exits or aborts on input. Any call may give SILL_INVALID, SILL_LIMIT or
- *            SILL_NO_MEMORY; one that reads or writes state also SILL_IO, SILL_CORRUPT,
- *            SILL_FOREIGN or SILL_GONE; and one that writes also SILL_FULL or SILL_READ_ONLY.
- *            Later releases may add failures, so test for a negative status.
- * Ownership  Arguments are borrowed for the call only, and no pointer but `error` may be NULL,
- *            unless it says otherwise. Results are copied into the caller's buffers and pages,
- *            which outlive any handle; no pointer into the store is ever handed out.
- * Lifetime   A pool lasts as long as its stores. Tables, views, begun checkpoints and exports die
+ *            also says there what went wrong; otherwise what it leaves there means nothing. After a
+ *            failure, a handle that it was to make is NULL. The library never prints, exits or
+ *            aborts on input. Any call may give SILL_INVALID, SILL_LIMIT or SILL_NO_MEMORY; one
+ *            that reads or writes state also SILL_IO, SILL_CORRUPT, SILL_FOREIGN or SILL_GONE; and
+ *            one that writes also SILL_FULL or SILL_READ_ONLY. Later releases may add failures, so
+ *            test for a negative status.
+ * Ownership  Unless a call says otherwise, its arguments are borrowed until it returns, no pointer
+ *            but `error` may be NULL, and results are copied into the caller's buffers and pages,
+ *            which outlive any handle.
+* Lifetime   A pool lasts as long as its stores. Tables, views, begun checkpoints and exports die
  *            with their store. Windows, timers, collections and storage are built on its tables,
  *            and must be closed before it.
  * Threads    Any thread may use any handle, at the same time as others, except to close or end it.

@@ -1,8 +1,8 @@
 """Usage: check_constants.py COMPILER
 
-A program has the headers' numbers compiled in: macros, enumerators and the offsets of fields.
-Every one in constants.txt must stay as it is, and a new one must be added there. abidiff sees none
-of the macros, and only the types that a function names.
+A program has the headers' numbers compiled in: macros, enumerators and the types and offsets of
+fields. Every one in constants.txt must stay as it is, and a new one must be added there. abidiff
+sees no macros, only the types that a function names, and little of a struct that may grow.
 """
 
 import os
@@ -18,25 +18,28 @@ KEPT = HERE / "constants.txt"
 MAY_CHANGE = re.compile(r"SILL_(API|VERSION.*|.*_INIT|.*_ALL)")
 
 
-def expressions(header: str) -> list[str]:
+def expressions(header: str) -> dict[str, str]:
+    """By the label that each has in the list."""
     code = re.sub(r"/\*.*?\*/", "", header, flags=re.DOTALL)
-    names = re.findall(r"^(?:#define (SILL_\w+) | +(SILL_\w+) =)", code, re.MULTILINE)
-    found = [macro or enumerator for macro, enumerator in names]
-    found = [name for name in found if not MAY_CHANGE.fullmatch(name)]
+    pairs = re.findall(r"^(?:#define (SILL_\w+) | +(SILL_\w+) =)", code, re.MULTILINE)
+    names = [macro or enumerator for macro, enumerator in pairs]
+    found = {name: name for name in names if not MAY_CHANGE.fullmatch(name)}
     for name, body in re.findall(r"^typedef struct (\w+) \{(.*?)^\}", code, re.M | re.DOTALL):
         if "struct_size" not in body:
-            found.append(f"sizeof({name})")
-        for pointer, field in re.findall(r"\(\*(\w+)\)\(|(\w+)(?:\[\d+\])?;", body):
-            found.append(f"offsetof({name}, {pointer or field})")
+            found[f"{name} size"] = f"sizeof({name})"
+        for declaration in re.sub(r"union \{|\};", "", body).split(";")[:-1]:
+            field = re.findall(r"\(\*(\w+)\)\(|(\w+)(?:\[\d+\])?$", declaration)[0]
+            label = f"{name} {{ {' '.join(declaration.split())} }} offset"
+            found[label] = f"offsetof({name}, {field[0] or field[1]})"
     return found
 
 
 def measure(compiler: str) -> set[str]:
     headers = sorted(INCLUDE.glob("sill/*.h"))
     prints = "".join(
-        f'printf("%s = %lld\\n", "{expression}", (long long)({expression}));\n'
+        f'printf("%s = %lld\\n", "{label}", (long long)({expression}));\n'
         for header in headers
-        for expression in expressions(header.read_text())
+        for label, expression in expressions(header.read_text()).items()
     )
     source = f'#include <stdio.h>\n#include "sill.h"\nint main(void) {{\n{prints}}}\n'
     with tempfile.TemporaryDirectory() as folder:
