@@ -15,14 +15,19 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import rocksdict
 import sillstore
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 MEMORY_BYTES = 16 << 20
 BATCH_EVENTS = 10_000
+
+# A key and its value in RocksDB.
+ROW = np.dtype([("start", ">i8"), ("key", ">i8"), ("count", ">i4")])
 
 # The number of keys, and of windows that the events fall in.
 WORKLOADS = {"hot": (10_000, 4), "spilling": (1_000_000, 1)}
@@ -64,6 +69,10 @@ Add = Callable[[Batch], object]
 Fire = Callable[[int, "array[int]"], None]
 
 
+def append_columns(output: "array[int]", *columns: ArrayLike) -> None:
+    output.frombytes(np.stack(columns, axis=1, dtype=np.int64).tobytes())
+
+
 @contextmanager
 def sill(directory: str, size: int, batched: bool) -> Iterator[tuple[Add, Fire]]:
     with sillstore.Store(directory, sillstore.Pool(MEMORY_BYTES)) as store:
@@ -76,12 +85,17 @@ def sill(directory: str, size: int, batched: bool) -> Iterator[tuple[Add, Fire]]
         def add_at_once(batch: Batch) -> None:
             windows.add_many(batch.keys, batch.times)
 
-        def fire(watermark: int, output: "array[int]") -> None:
+        def fire_singly(watermark: int, output: "array[int]") -> None:
             windows.advance(watermark)
             for pane in windows.fire():
                 output.extend((pane.start, pane.key, pane.value))
 
-        yield add_at_once if batched else add_singly, fire
+        def fire_at_once(watermark: int, output: "array[int]") -> None:
+            windows.advance(watermark)
+            for panes in windows.fire_many():
+                append_columns(output, panes.starts, panes.keys, panes.values)
+
+        yield (add_at_once, fire_at_once) if batched else (add_singly, fire_singly)
 
 
 def open_rocksdb(directory: str) -> rocksdict.Rdict:
@@ -129,7 +143,7 @@ def rocks(directory: str, size: int, batched: bool) -> Iterator[tuple[Add, Fire]
             writes[place] = (to_int(before or b"") + count).to_bytes(4)
         database.write(writes)
 
-    def fire(watermark: int, output: "array[int]") -> None:
+    def fire_singly(watermark: int, output: "array[int]") -> None:
         first, stop = pack(watermark - size, 0), pack(watermark, 0)
         for place, count in database.items(from_key=first):
             if place >= stop:  # type: ignore[operator]
@@ -137,8 +151,20 @@ def rocks(directory: str, size: int, batched: bool) -> Iterator[tuple[Add, Fire]
             output.extend((*address.unpack(place), to_int(count)))  # type: ignore[arg-type]
         database.delete_range(first, stop)
 
+    def fire_at_once(watermark: int, output: "array[int]") -> None:
+        """NumPy decodes the rows, so no bytecode runs for each."""
+        first, stop = pack(watermark - size, 0), pack(watermark, 0)
+        parts: Iterator[Any] = chain.from_iterable(database.items(from_key=first))
+        while page := b"".join(islice(parts, 2 * BATCH_EVENTS)):
+            rows = np.frombuffer(page, ROW)
+            due = rows[rows["start"] < watermark]
+            append_columns(output, due["start"], due["key"], due["count"])
+            if len(due) < len(rows):
+                break
+        database.delete_range(first, stop)
+
     try:
-        yield add_at_once if batched else add_singly, fire
+        yield (add_at_once, fire_at_once) if batched else (add_singly, fire_singly)
     finally:
         database.close()
 

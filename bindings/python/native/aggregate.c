@@ -147,24 +147,34 @@ value_reader aggregate_reader(const struct aggregate *aggregate)
     return aggregate->measure_count > 0 ? read_measured : read_opaque;
 }
 
-bool aggregate_read_input(const struct aggregate *aggregate, PyObject *values, struct input *input)
+static bool pack_values(PyObject *const *values, size_t count, struct input *input)
 {
-    if (aggregate->measure_count == 0) {
-        input->bytes = (sill_bytes){input->values, sizeof(sill_value)};
-        return read_opaque(values, input->values);
+    input->tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t i = 0; input->tuple != NULL && i < count; i++) {
+        (void)PyTuple_SetItem(input->tuple, (Py_ssize_t)i, Py_NewRef(values[i]));
     }
-    const Py_ssize_t count = PyTuple_Size(values);
+    input->bytes = (sill_bytes){input->values, sizeof(sill_value)};
+    return input->tuple != NULL && read_opaque(input->tuple, input->values);
+}
+
+bool aggregate_read_input(const struct aggregate *aggregate, PyObject *const *values, size_t count,
+                          struct input *input)
+{
+    input->tuple = NULL;
+    if (aggregate->measure_count == 0) {
+        return pack_values(values, count, input);
+    }
     if (count > INPUT_VALUES_MAX) {
         raise_status(SILL_LIMIT, "an event has at most 256 values");
         return false;
     }
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (!read_measured(PyTuple_GetItem(values, i), &input->values[i])) {
+    for (size_t i = 0; i < count; i++) {
+        if (!read_measured(values[i], &input->values[i])) {
             return false;
         }
     }
-    input->bytes = (sill_bytes){input->values, (size_t)count * sizeof(sill_value)};
-    return count >= 0;
+    input->bytes = (sill_bytes){input->values, count * sizeof(sill_value)};
+    return true;
 }
 
 PyObject *aggregate_result(const struct aggregate *aggregate, sill_bytes result)
@@ -174,4 +184,10 @@ PyObject *aggregate_result(const struct aggregate *aggregate, sill_bytes result)
     }
     return aggregate->gives_tuple ? results_tuple(result, aggregate->measure_count)
                                   : results_first(result);
+}
+
+sill_value aggregate_number(const struct aggregate *aggregate, sill_bytes result)
+{
+    const bool single = aggregate->measure_count > 0 && !aggregate->gives_tuple;
+    return single ? results_first_number(result) : (sill_value){.type = SILL_VALUE_MISSING};
 }

@@ -29,12 +29,16 @@ value_reader aggregate_reader(const struct aggregate *aggregate);
 
 struct input {
     sill_bytes bytes;
+    PyObject *tuple; /* Of the values, for a Python aggregate; else NULL. */
     sill_value values[INPUT_VALUES_MAX];
 };
 
-/* One event's input, which borrows from the tuple `values`. */
-bool aggregate_read_input(const struct aggregate *aggregate, PyObject *values, struct input *input);
+/* One event's input, which borrows from `values`. If it succeeds, release `input->tuple`. */
+bool aggregate_read_input(const struct aggregate *aggregate, PyObject *const *values, size_t count,
+                          struct input *input);
 /* A Python aggregate's result is the bytes of its accumulator. */
 PyObject *aggregate_result(const struct aggregate *aggregate, sill_bytes result);
+/* The same, if it is one int64 or double. Otherwise it is SILL_VALUE_MISSING. */
+sill_value aggregate_number(const struct aggregate *aggregate, sill_bytes result);
 
 #endif

@@ -6,6 +6,7 @@
 static void begin(struct call *call, struct handle *handle, enum call_length length)
 {
     handle->calls++;
+    process.calling_back += handle->aggregate.spec != NULL;
     call->handle = handle;
     call->child = NULL;
     const bool releases = length == CALL_LONG || process.python_aggregates > 0;
@@ -39,6 +40,7 @@ bool call_leave(struct call *call, sill_status status)
         PyEval_RestoreThread(call->thread);
     }
     call->handle->calls--;
+    process.calling_back -= call->handle->aggregate.spec != NULL;
     if (call->child != NULL && !failed) {
         handle_adopt(call->handle, call->child);
     }

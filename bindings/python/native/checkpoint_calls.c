@@ -59,7 +59,8 @@ static PyObject *checkpoint_find(PyObject *module UNUSED, PyObject *arguments)
     PyObject *found = NULL;
     if (call_leave(&call, status)) {
         found = status == SILL_OK
-                    ? Py_BuildValue("LNK", info.id, buffer_object(&metadata), info.disk_bytes)
+                    ? Py_BuildValue("{sLsNsK}", "id", info.id, "metadata", buffer_object(&metadata),
+                                    "disk_bytes", info.disk_bytes)
                     : Py_NewRef(Py_None);
     }
     sill_buffer_free(&metadata);

@@ -1,5 +1,5 @@
-/* Collections. A scope is (key, window), an item (key, value, position), and a selection (first
- * position, last position) or None. */
+/* Collections. A scope is (key, window), and an item (key, value, position, subkey), of which the
+ * last may be left out. A selection is None, one key, or (first position, last position). */
 #include "call.h"
 
 static int as_scope(PyObject *object, void *result)
@@ -13,14 +13,18 @@ static int as_item(PyObject *object, void *result)
 {
     sill_item *item = result;
     *item = (sill_item){0};
-    return PyArg_ParseTuple(object, "O&O&L", as_bytes, &item->key, as_bytes, &item->value,
-                            &item->position);
+    return PyArg_ParseTuple(object, "O&O&L|O&", as_bytes, &item->key, as_bytes, &item->value,
+                            &item->position, as_bytes, &item->subkey);
 }
 
 static int as_selection(PyObject *object, void *result)
 {
     sill_selection *selection = result;
     *selection = (sill_selection)SILL_SELECTION_ALL;
+    if (PyBytes_Check(object)) {
+        selection->key.end = SILL_SPAN_THROUGH;
+        return as_bytes(object, &selection->key.from) && as_bytes(object, &selection->key.to);
+    }
     return object == Py_None ||
            PyArg_ParseTuple(object, "LL", &selection->position_first, &selection->position_last);
 }
@@ -94,23 +98,31 @@ static PyObject *collection_add(PyObject *module UNUSED, PyObject *arguments)
     return answer;
 }
 
-static PyObject *collection_fold(PyObject *module UNUSED, PyObject *arguments)
+/* Takes (handle, scope, time, *values). */
+static PyObject *collection_fold(PyObject *module UNUSED, PyObject *const *arguments,
+                                 Py_ssize_t count)
 {
+    if (count < 3) {
+        return PyErr_Format(PyExc_TypeError, "a fold needs a collection, a scope and a time");
+    }
     struct handle *handle;
     sill_scope scope;
-    sill_item item = {0};
-    PyObject *values;
+    sill_value time;
     struct input input;
-    struct call call;
-    if (!PyArg_ParseTuple(arguments, "O&O&LO", as_collection, &handle, as_scope, &scope,
-                          &item.position, &values) ||
-        !aggregate_read_input(&handle->aggregate, values, &input) ||
-        !call_enter(&call, handle, CALL_BRIEF)) {
+    if (!as_collection(arguments[0], &handle) || !as_scope(arguments[1], &scope) ||
+        !read_integer(arguments[2], &time) ||
+        !aggregate_read_input(&handle->aggregate, arguments + 3, (size_t)count - 3, &input)) {
         return NULL;
     }
-    item.value = input.bytes;
-    return call_answer(&call,
-                       sill_collection_add(handle->collection, &scope, &item, 1, &call.error));
+    const sill_item item = {.value = input.bytes, .position = time.integer};
+    struct call call;
+    PyObject *answer = NULL;
+    if (call_enter(&call, handle, CALL_BRIEF)) {
+        answer = call_answer(
+            &call, sill_collection_add(handle->collection, &scope, &item, 1, &call.error));
+    }
+    Py_XDECREF(input.tuple);
+    return answer;
 }
 
 static PyObject *collection_put(PyObject *module UNUSED, PyObject *arguments)
@@ -156,7 +168,8 @@ static PyObject *collection_remove(PyObject *module UNUSED, PyObject *arguments)
 static PyObject *item_at(const void *items, size_t index)
 {
     const sill_item *item = (const sill_item *)items + index;
-    return Py_BuildValue("NNL", bytes_object(item->key), bytes_object(item->value), item->position);
+    return Py_BuildValue("NNLN", bytes_object(item->key), bytes_object(item->value), item->position,
+                         bytes_object(item->subkey));
 }
 
 static PyObject *collection_read(PyObject *module UNUSED, PyObject *arguments)
@@ -180,7 +193,7 @@ static PyObject *collection_read(PyObject *module UNUSED, PyObject *arguments)
     return result;
 }
 
-static PyObject *collection_size(PyObject *module UNUSED, PyObject *arguments)
+static PyObject *collection_count(PyObject *module UNUSED, PyObject *arguments)
 {
     struct scoped_call on;
     uint64_t size;
@@ -214,7 +227,7 @@ static PyObject *collection_purge(PyObject *module UNUSED, PyObject *arguments)
     return call_finish(&call, sill_collection_purge(handle->collection, horizon, &call.error));
 }
 
-static PyObject *collection_set_clock(PyObject *module UNUSED, PyObject *arguments)
+static PyObject *collection_advance_clock(PyObject *module UNUSED, PyObject *arguments)
 {
     struct handle *handle;
     int64_t now;
@@ -228,8 +241,8 @@ static PyObject *collection_set_clock(PyObject *module UNUSED, PyObject *argumen
 }
 
 PyMethodDef collection_calls[] = {
-    CALL(collection_open),  CALL(collection_add),       CALL(collection_fold),
-    CALL(collection_put),   CALL(collection_get),       CALL(collection_remove),
-    CALL(collection_read),  CALL(collection_size),      CALL(collection_clear),
-    CALL(collection_purge), CALL(collection_set_clock), {0},
+    CALL(collection_open),  CALL(collection_add),           FAST_CALL(collection_fold),
+    CALL(collection_put),   CALL(collection_get),           CALL(collection_remove),
+    CALL(collection_read),  CALL(collection_count),         CALL(collection_clear),
+    CALL(collection_purge), CALL(collection_advance_clock), {0},
 };

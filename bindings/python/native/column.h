@@ -3,7 +3,7 @@
 #ifndef SILLSTORE_COLUMN_H
 #define SILLSTORE_COLUMN_H
 
-#include "convert.h"
+#include "codecs.h"
 
 struct column {
     size_t count;

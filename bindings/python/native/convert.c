@@ -1,10 +1,6 @@
 #include "convert.h"
 
-#include <endian.h>
-
 #include "errors.h"
-
-#define SIGN_BIT ((uint64_t)1 << 63)
 
 int as_uint64(PyObject *object, void *uint64)
 {
@@ -60,6 +56,17 @@ bool bookmark_read(PyObject *object, sill_buffer *bookmark)
     return true;
 }
 
+bool refuse_type(const char *expected, PyObject *object)
+{
+    PyObject *name = PyType_GetName(Py_TYPE(object));
+    if (name != NULL) {
+        PyErr_Format(PyExc_TypeError, "expected %s, not %U; the types are chosen on opening",
+                     expected, name);
+        Py_DECREF(name);
+    }
+    return false;
+}
+
 static bool hold_bytes(sill_bytes bytes, sill_value *value)
 {
     if (bytes.size > SILL_VALUE_SIZE_MAX) {
@@ -76,16 +83,26 @@ bool read_stored(PyObject *object, sill_value *value)
     return as_bytes(object, &bytes) && hold_bytes(bytes, value);
 }
 
-static bool read_integer(PyObject *object, sill_value *value)
+bool read_integer(PyObject *object, sill_value *value)
 {
     *value = (sill_value){SILL_VALUE_INTEGER, .integer = PyLong_AsLongLong(object)};
     return value->integer != -1 || PyErr_Occurred() == NULL;
 }
 
-static bool read_real(PyObject *object, sill_value *value)
+bool read_real(PyObject *object, sill_value *value)
 {
     *value = (sill_value){SILL_VALUE_REAL, .real = PyFloat_AsDouble(object)};
     return value->real != -1.0 || PyErr_Occurred() == NULL;
+}
+
+bool read_text(PyObject *object, sill_value *value)
+{
+    if (!PyUnicode_Check(object)) {
+        return refuse_type("str", object);
+    }
+    Py_ssize_t size;
+    const char *text = PyUnicode_AsUTF8AndSize(object, &size);
+    return text != NULL && hold_bytes((sill_bytes){text, (size_t)size}, value);
 }
 
 bool read_measured(PyObject *object, sill_value *value)
@@ -97,29 +114,13 @@ bool read_measured(PyObject *object, sill_value *value)
     if (PyIndex_Check(object)) {
         return read_integer(object, value);
     }
-    if (!PyUnicode_Check(object)) {
-        return read_real(object, value);
-    }
-    Py_ssize_t size;
-    const char *text = PyUnicode_AsUTF8AndSize(object, &size);
-    return text != NULL && hold_bytes((sill_bytes){text, (size_t)size}, value);
+    return PyUnicode_Check(object) ? read_text(object, value) : read_real(object, value);
 }
 
 bool read_opaque(PyObject *object, sill_value *value)
 {
     *value = (sill_value){SILL_VALUE_MISSING, .data = object};
     return true;
-}
-
-sill_bytes stored_form(sill_value value, uint8_t number[NUMBER_SIZE])
-{
-    if (value.type == SILL_VALUE_BYTES) {
-        return (sill_bytes){value.data, value.size};
-    }
-    const bool falls = value.type == SILL_VALUE_REAL && value.integer < 0;
-    const uint64_t bits = htobe64((uint64_t)value.integer ^ (falls ? UINT64_MAX : SIGN_BIT));
-    memcpy(number, &bits, NUMBER_SIZE);
-    return (sill_bytes){number, NUMBER_SIZE};
 }
 
 PyObject *bytes_object(sill_bytes bytes)
@@ -156,59 +157,3 @@ PyObject *page_object(size_t count, item_maker make, const void *context,
     return Py_BuildValue("NN", items,
                          bookmark != NULL ? buffer_object(bookmark) : Py_NewRef(Py_None));
 }
-
-static PyObject *encode_number(PyObject *object, value_reader read)
-{
-    sill_value value;
-    uint8_t number[NUMBER_SIZE];
-    return read(object, &value) ? bytes_object(stored_form(value, number)) : NULL;
-}
-
-static PyObject *encode_int(PyObject *module UNUSED, PyObject *object)
-{
-    return encode_number(object, read_integer);
-}
-
-static PyObject *encode_float(PyObject *module UNUSED, PyObject *object)
-{
-    return encode_number(object, read_real);
-}
-
-static bool load_bits(PyObject *object, uint64_t *bits)
-{
-    sill_bytes bytes;
-    if (!as_bytes(object, &bytes)) {
-        return false;
-    }
-    if (bytes.size != NUMBER_SIZE) {
-        raise_status(SILL_INVALID, "what is stored is no number; open it with the types it had");
-        return false;
-    }
-    memcpy(bits, bytes.data, NUMBER_SIZE);
-    *bits = be64toh(*bits);
-    return true;
-}
-
-static PyObject *decode_int(PyObject *module UNUSED, PyObject *object)
-{
-    uint64_t bits;
-    return load_bits(object, &bits) ? PyLong_FromLongLong((int64_t)(bits ^ SIGN_BIT)) : NULL;
-}
-
-static PyObject *decode_float(PyObject *module UNUSED, PyObject *object)
-{
-    uint64_t bits;
-    if (!load_bits(object, &bits)) {
-        return NULL;
-    }
-    const sill_value value = {.integer = (int64_t)(bits >= SIGN_BIT ? bits ^ SIGN_BIT : ~bits)};
-    return PyFloat_FromDouble(value.real);
-}
-
-PyMethodDef convert_calls[] = {
-    {"encode_int", encode_int, METH_O, NULL},
-    {"encode_float", encode_float, METH_O, NULL},
-    {"decode_int", decode_int, METH_O, NULL},
-    {"decode_float", decode_float, METH_O, NULL},
-    {0},
-};

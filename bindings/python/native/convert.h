@@ -4,8 +4,6 @@
 
 #include "native.h"
 
-#define NUMBER_SIZE 8
-
 /* For "O&" in PyArg_ParseTuple. What they give is borrowed from the object. */
 int as_uint32(PyObject *object, void *uint32);
 int as_uint64(PyObject *object, void *uint64);
@@ -16,12 +14,15 @@ bool bookmark_read(PyObject *object, sill_buffer *bookmark);
 
 /* Readers of one sill_value, which borrows from the object. */
 typedef bool (*value_reader)(PyObject *object, sill_value *value);
+bool read_integer(PyObject *object, sill_value *value);
+bool read_real(PyObject *object, sill_value *value);
+bool read_text(PyObject *object, sill_value *value);
 bool read_stored(PyObject *object, sill_value *value);   /* Bytes, to be stored as they are. */
 bool read_measured(PyObject *object, sill_value *value); /* None, a number or a str. */
 bool read_opaque(PyObject *object, sill_value *value);   /* Anything: `data` is the object. */
 
-/* How a value is stored. A number is written to `number`, in bytes that sort as numbers do. */
-sill_bytes stored_form(sill_value value, uint8_t number[NUMBER_SIZE]);
+/* Raises TypeError, and returns false. */
+bool refuse_type(const char *expected, PyObject *object);
 
 PyObject *bytes_object(sill_bytes bytes);
 PyObject *buffer_object(const sill_buffer *buffer);

@@ -1,14 +1,16 @@
 #include "errors.h"
 
+static PyObject *from_status;
+
+bool errors_start(void)
+{
+    from_status = imported("sillstore._errors", "from_status");
+    return from_status != NULL;
+}
+
 static PyObject *raise_exception(int status, int system_errno, const char *message)
 {
-    PyObject *errors = PyImport_ImportModule("sillstore._errors");
-    if (errors == NULL) {
-        return NULL;
-    }
-    PyObject *exception =
-        PyObject_CallMethod(errors, "from_status", "iiy", status, system_errno, message);
-    Py_DECREF(errors);
+    PyObject *exception = PyObject_CallFunction(from_status, "iiy", status, system_errno, message);
     if (exception != NULL) {
         PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
         Py_DECREF(exception);

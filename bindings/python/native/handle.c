@@ -8,8 +8,8 @@
 static PyTypeObject *handle_type;
 static _Thread_local struct handle *deferred; /* H3 */
 
-static const char *const kind_names[] = {"pool",  "store",      "checkpoint",
-                                         "table", "collection", "window operator"};
+static const char *const kind_names[] = {"pool",       "store",           "checkpoint",   "table",
+                                         "collection", "window operator", "set of timers"};
 
 static void close_object(enum handle_kind kind, void *object)
 {
@@ -31,11 +31,13 @@ static void close_object(enum handle_kind kind, void *object)
     case HANDLE_WINDOWS:
         sill_windows_close(object);
         break;
+    case HANDLE_TIMERS:
+        sill_timers_close(object);
+        break;
     }
 }
 
-/* Closing saves nothing, so it can be left out where it might never return: in a forked child, and
- * at exit, when a daemon thread may have been stopped with a lock in its hands. */
+/* H4 and H5. Closing saves nothing, so it can be left out where it might never return. */
 static bool may_end_object(const struct handle *handle)
 {
     return handle->forks == process.forks && Py_IsInitialized();
@@ -129,14 +131,28 @@ static bool outside_callback(void)
     return !in_callback;
 }
 
+static const char *why_unusable(const struct handle *handle)
+{
+    if (handle->closed) {
+        return "is closed";
+    }
+    if (handle->forks != process.forks) {
+        return "belongs to the process that forked this one";
+    }
+    if (process.calling_back > 0 && !Py_IsInitialized()) {
+        return "may be locked by a thread that the interpreter's end has stopped";
+    }
+    return NULL;
+}
+
 bool handle_is_usable(const struct handle *handle)
 {
-    if (!handle->closed && handle->forks == process.forks) {
+    const char *reason = why_unusable(handle);
+    if (reason == NULL) {
         return outside_callback();
     }
-    char message[96];
-    (void)snprintf(message, sizeof message, "the %s %s", kind_names[handle->kind],
-                   handle->closed ? "is closed" : "belongs to the process that forked this one");
+    char message[128];
+    (void)snprintf(message, sizeof message, "the %s %s", kind_names[handle->kind], reason);
     raise_status(STATUS_CLOSED, message);
     return false;
 }
@@ -206,6 +222,7 @@ DEFINE_CONVERTER(as_checkpoint, HANDLE_CHECKPOINT)
 DEFINE_CONVERTER(as_table, HANDLE_TABLE)
 DEFINE_CONVERTER(as_collection, HANDLE_COLLECTION)
 DEFINE_CONVERTER(as_windows, HANDLE_WINDOWS)
+DEFINE_CONVERTER(as_timers, HANDLE_TIMERS)
 
 void handle_adopt(struct handle *parent, struct handle *child)
 {

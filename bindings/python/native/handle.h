@@ -5,6 +5,8 @@
  *     are under way, and only then ends the object. A handle keeps its parent alive until then.
  * H3  A callback makes no call. A handle that dies during one ends once the library has returned.
  * H4  After a fork, the child neither uses nor ends what it inherited.
+ * H5  The interpreter's end stops daemon threads where they are, in a callback too. From then on
+ *     nothing is ended, and no call is made that might wait for such a thread's locks.
  *
  * The GIL guards every field. */
 #ifndef SILLSTORE_HANDLE_H
@@ -19,6 +21,7 @@ enum handle_kind {
     HANDLE_TABLE,
     HANDLE_COLLECTION,
     HANDLE_WINDOWS,
+    HANDLE_TIMERS,
 };
 
 struct handle {
@@ -32,6 +35,7 @@ struct handle {
         sill_table *table;
         sill_collection *collection;
         sill_windows *windows;
+        sill_timers *timers;
     };
     struct aggregate aggregate;
     struct handle *parent;
@@ -63,5 +67,6 @@ int as_checkpoint(PyObject *object, void *handle);
 int as_table(PyObject *object, void *handle);
 int as_collection(PyObject *object, void *handle);
 int as_windows(PyObject *object, void *handle);
+int as_timers(PyObject *object, void *handle);
 
 #endif

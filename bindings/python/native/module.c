@@ -1,5 +1,7 @@
 /* Loading the extension. */
+#include "errors.h"
 #include "handle.h"
+#include "panes.h"
 #include "process.h"
 
 /* Debian's liblmdb.a is compiled for executables, so it cannot reach libc's stderr from a shared
@@ -13,10 +15,11 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "sillstore._native", .m_
 PyMODINIT_FUNC PyInit__native(void)
 {
     __wrap_stderr = __real_stderr;
-    PyMethodDef *const tables[] = {checkpoint_calls, collection_calls, convert_calls,
-                                   store_calls,      table_calls,      window_calls};
+    PyMethodDef *const tables[] = {checkpoint_calls, codec_calls, collection_calls, store_calls,
+                                   table_calls,      timer_calls, window_calls};
     PyObject *module = PyModule_Create(&definition);
-    bool made = module != NULL && process_start() && handle_add_type(module) &&
+    bool made = module != NULL && process_start() && errors_start() && panes_start() &&
+                handle_add_type(module) &&
                 PyModule_AddStringConstant(module, "version", sill_version()) == 0;
     for (size_t i = 0; made && i < sizeof tables / sizeof *tables; i++) {
         made = PyModule_AddFunctions(module, tables[i]) == 0;

@@ -12,11 +12,21 @@
 #include "sill.h"
 
 extern PyMethodDef checkpoint_calls[];
+extern PyMethodDef codec_calls[];
 extern PyMethodDef collection_calls[];
-extern PyMethodDef convert_calls[];
 extern PyMethodDef store_calls[];
 extern PyMethodDef table_calls[];
+extern PyMethodDef timer_calls[];
 extern PyMethodDef window_calls[];
+
+/* from `module` import `name` */
+static inline PyObject *imported(const char *module, const char *name)
+{
+    PyObject *holder = PyImport_ImportModule(module);
+    PyObject *found = holder != NULL ? PyObject_GetAttrString(holder, name) : NULL;
+    Py_XDECREF(holder);
+    return found;
+}
 
 /* In the headers of Python 3.12 it takes no reference, which would be wrong when run on 3.11. */
 #undef Py_RETURN_NONE
@@ -27,6 +37,12 @@ extern PyMethodDef window_calls[];
 #define CALL(name)                      \
     {                                   \
 #name, name, METH_VARARGS, NULL \
+    }
+
+/* The same, for one that takes an array of them and their count. */
+#define FAST_CALL(name)                                                 \
+    {                                                                   \
+#name, (PyCFunction)(void (*)(void))(name), METH_FASTCALL, NULL \
     }
 
 #endif

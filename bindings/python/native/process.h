@@ -8,6 +8,7 @@
 struct process {
     unsigned forks;           /* Since the import, so a child's differs from its parent's. */
     size_t python_aggregates; /* While any is open, whoever holds a lock may want the GIL. */
+    size_t calling_back;      /* The calls under way that may run one. */
 };
 extern struct process process;
 

@@ -7,9 +7,14 @@ struct array {
     const void *items;
 };
 
+static bool fits_int64(const sill_result *result)
+{
+    return result->high == (result->integer < 0 ? -1 : 0);
+}
+
 static PyObject *integer_object(const sill_result *result)
 {
-    if (result->high == (result->integer < 0 ? -1 : 0)) {
+    if (fits_int64(result)) {
         return PyLong_FromLongLong(result->integer);
     }
     const uint64_t halves[] = {(uint64_t)result->integer, (uint64_t)result->high};
@@ -69,4 +74,16 @@ PyObject *results_tuple(sill_bytes whole, size_t count)
     PyObject *tuple = list != NULL ? PyList_AsTuple(list) : NULL;
     Py_XDECREF(list);
     return tuple;
+}
+
+sill_value results_first_number(sill_bytes whole)
+{
+    const sill_result *result = whole.data;
+    if (result->type == SILL_VALUE_INTEGER && fits_int64(result)) {
+        return (sill_value){SILL_VALUE_INTEGER, .integer = result->integer};
+    }
+    if (result->type == SILL_VALUE_REAL) {
+        return (sill_value){SILL_VALUE_REAL, .real = result->real};
+    }
+    return (sill_value){.type = SILL_VALUE_MISSING};
 }

@@ -7,4 +7,7 @@
 PyObject *results_first(sill_bytes whole);
 PyObject *results_tuple(sill_bytes whole, size_t count);
 
+/* The first, if it is an int64 or a double. Otherwise it is SILL_VALUE_MISSING. */
+sill_value results_first_number(sill_bytes whole);
+
 #endif

@@ -2,6 +2,9 @@
 #include "call.h"
 #include "errors.h"
 
+/* A key and a value, for a dict in Py_BuildValue(). */
+#define NAMED(stats, field) #field, (stats).field
+
 static PyObject *pool_open(PyObject *module UNUSED, PyObject *arguments)
 {
     sill_pool_options options = SILL_POOL_OPTIONS_INIT;
@@ -29,8 +32,8 @@ static PyObject *pool_stats(PyObject *module UNUSED, PyObject *arguments)
         !call_leave(&call, sill_pool_get_stats(handle->pool, &stats, &call.error))) {
         return NULL;
     }
-    return Py_BuildValue("KKKK", stats.memory_bytes, stats.memory_bytes_peak, stats.disk_bytes,
-                         stats.stalls);
+    return Py_BuildValue("{sKsKsKsK}", NAMED(stats, memory_bytes), NAMED(stats, memory_bytes_peak),
+                         NAMED(stats, disk_bytes), NAMED(stats, stalls));
 }
 
 static PyObject *store_open(PyObject *module UNUSED, PyObject *arguments)
@@ -58,8 +61,9 @@ static PyObject *store_stats(PyObject *module UNUSED, PyObject *arguments)
         !call_leave(&call, sill_store_get_stats(handle->store, &stats, &call.error))) {
         return NULL;
     }
-    return Py_BuildValue("IKKKKKK", stats.group_count, stats.memory_bytes, stats.disk_bytes,
-                         stats.files, stats.spills, stats.merges, stats.checkpoints);
+    return Py_BuildValue("I{sKsKsKsKsKsK}", stats.group_count, NAMED(stats, memory_bytes),
+                         NAMED(stats, disk_bytes), NAMED(stats, files), NAMED(stats, spills),
+                         NAMED(stats, merges), NAMED(stats, checkpoints));
 }
 
 static PyObject *store_table_at(PyObject *module UNUSED, PyObject *arguments)

@@ -36,12 +36,14 @@ from ._errors import (
     NotFoundError,
     ReadOnlyError,
 )
+from ._multimaps import ListMultimap, SetMultimap, TwoKeyMap
 from ._native import version as _version
-from ._panes import Pane
+from ._panes import Pane, PaneColumns
 from ._pool import Pool, PoolStats
 from ._shapes import Global, Sessions, Sliding, Trigger, Tumbling
 from ._store import Store, StoreStats
 from ._table import Entry, Table
+from ._timers import Timer, Timers
 from ._windows import Windows
 
 __version__ = _version
@@ -71,6 +73,7 @@ __all__ = [
     "Last",
     "LimitError",
     "List",
+    "ListMultimap",
     "LockedError",
     "Map",
     "Max",
@@ -79,12 +82,14 @@ __all__ = [
     "Min",
     "NotFoundError",
     "Pane",
+    "PaneColumns",
     "PendingCheckpoint",
     "Pool",
     "PoolStats",
     "ReadOnlyError",
     "Sessions",
     "Set",
+    "SetMultimap",
     "Sliding",
     "Stddev",
     "Store",
@@ -92,10 +97,17 @@ __all__ = [
     "Sum",
     "Table",
     "Timeline",
+    "Timer",
+    "Timers",
     "Top",
     "Trigger",
     "Tumbling",
+    "TwoKeyMap",
     "Value",
     "Variance",
     "Windows",
 ]
+
+# Pickles name a class by its module, and stores may hold pickles. The private modules may change.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

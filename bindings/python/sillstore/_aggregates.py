@@ -1,10 +1,11 @@
 """Aggregates: built-in measures, which run in C, and those written in Python."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 from ._codecs import Stored, codec_of
+from ._errors import InvalidError
 from ._variables import V
 
 _R_co = TypeVar("_R_co", covariant=True)
@@ -90,7 +91,12 @@ class Top(_OfColumn[list[tuple[Datum, int]] | None]):
     """The `limit` most frequent values, each with how often it occurred at least."""
 
     _kind = 10
+    _: KW_ONLY
     limit: int = 10
+
+    def __post_init__(self) -> None:
+        if self.limit < 1:  # The library would take 0 for the default.
+            raise InvalidError(f"the limit must be at least 1, not {self.limit}")
 
 
 class Collect(_OfColumn[list[Datum] | None]):
@@ -110,9 +116,15 @@ class Aggregate(Generic[V]):
     name: str
     """Stored with the state, which refuses an aggregate of another name."""
     accumulator: Stored[V]
+    _: KW_ONLY
     create: Callable[[], V]
     add: Callable[..., V]
     merge: Callable[[V, V], V]
+
+    def __post_init__(self) -> None:
+        for function in self.create, self.add, self.merge:
+            if not callable(function):
+                raise TypeError(f"create, add and merge are functions, not {function!r}")
 
 
 Measures: TypeAlias = tuple[Measure[Any], ...]

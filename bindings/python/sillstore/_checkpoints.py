@@ -6,7 +6,7 @@ from . import _native
 from ._closing import Closing
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Checkpoint:
     """One that a store keeps."""
 

@@ -22,16 +22,13 @@ class Codec(Generic[V]):
 Stored: TypeAlias = type[V] | Codec[V]
 
 
-def _encode_bytes(data: bytes) -> bytes:
-    return data if type(data) is bytes else bytes(memoryview(data))
-
-
 _BUILT_IN: dict[object, Codec[Any]] = {
-    bytes: Codec(_encode_bytes, bytes),
-    str: Codec(str.encode, bytes.decode),
+    bytes: Codec(_native.encode_bytes, bytes),
+    str: Codec(_native.encode_str, bytes.decode),
     int: Codec(_native.encode_int, _native.decode_int),
     float: Codec(_native.encode_float, _native.decode_float),
 }
+_FLOAT_KEY: Codec[Any] = Codec(_native.encode_float_key, _native.decode_float)
 
 
 def codec_of(stored: Stored[V]) -> Codec[V]:
@@ -40,6 +37,11 @@ def codec_of(stored: Stored[V]) -> Codec[V]:
     if stored not in _BUILT_IN:
         raise TypeError(f"cannot store {stored!r}: give bytes, str, int, float or a Codec")
     return _BUILT_IN[stored]
+
+
+def key_codec_of(stored: Stored[V]) -> Codec[V]:
+    """For what is told apart by its bytes, as 0.0 and -0.0 must not be."""
+    return _FLOAT_KEY if stored is float else codec_of(stored)
 
 
 def encode_column(codec: Codec[V], column: Iterable[V]) -> _columns.Column:

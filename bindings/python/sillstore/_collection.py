@@ -1,4 +1,4 @@
-"""Collections: a container for each key and time. The containers are in _containers."""
+"""Collections: one of _containers or _multimaps for each key and time."""
 
 from dataclasses import dataclass, field
 from typing import Any, Generic, Self, TypeVar
@@ -55,6 +55,6 @@ class Collection(Generic[C, K, T]):
         """Ends every time before `until`, for good, at a cost for each file rather than item."""
         _native.collection_purge(self._handle, self._scale.ticks(until))
 
-    def set_clock(self, now: T) -> None:
-        """Sets the clock that a time to live runs on. It never goes back."""
-        _native.collection_set_clock(self._handle, self._scale.ticks(now))
+    def advance_clock(self, now: T) -> None:
+        """Moves the clock that a time to live runs on. It never goes back."""
+        _native.collection_advance_clock(self._handle, self._scale.ticks(now))

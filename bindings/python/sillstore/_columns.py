@@ -23,8 +23,12 @@ def numpy_array(column: object) -> Any:
     array = numpy.asanyarray(column)
     if array.ndim != 1:
         raise InvalidError(f"a column has one dimension, not {array.ndim}")
+    if not hasattr(array, "mask"):
+        return array
     # A buffer would show what lies under the mask.
-    return numpy.array(array.tolist(), object) if hasattr(array, "mask") else array
+    if array.dtype.kind in "mM":
+        return array.filled(array.dtype.type("NaT"))
+    return numpy.array(array.tolist(), object)
 
 
 def numbers(column: Any, *types: object) -> "memoryview[Any] | None":
@@ -47,7 +51,19 @@ def numbers(column: Any, *types: object) -> "memoryview[Any] | None":
 
 def objects(column: Iterable[Any]) -> tuple[Any, ...]:
     """The column's items, as plain Python objects."""
-    if isinstance(column, str | bytes):
+    if isinstance(column, str | bytes | bytearray):
         raise TypeError(f"expected a column, not a single {type(column).__name__}")
     array = numpy_array(column)
-    return tuple(column if array is None else array.tolist())
+    if array is None:
+        return tuple(column)
+    if array.dtype.kind in "mM":  # By their unit, tolist() would give dates, datetimes or ints.
+        raise TypeError(f"cannot take a column of {array.dtype} here; times need time=datetime")
+    return tuple(array.tolist())
+
+
+def rows(columns: Iterable[Iterable[Any]]) -> tuple[tuple[Any, ...], ...]:
+    """One column, of a tuple for each row."""
+    read = [objects(column) for column in columns]
+    if len(lengths := {len(column) for column in read}) > 1:
+        raise InvalidError(f"the columns differ in length: {min(lengths)} and {max(lengths)}")
+    return tuple(zip(*read, strict=True))

@@ -1,13 +1,14 @@
 """What a collection holds for one key. Each is a way into the store, and holds no items itself."""
 
 import operator
+import sys
 from collections.abc import Iterable, Iterator, MutableSet, Sequence
 from functools import partial
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 from . import _columns, _native
 from ._aggregates import Aggregate, AnyAggregate, Measure, Measures, plan_of
-from ._codecs import Codec, Stored, codec_of
+from ._codecs import Codec, Stored, codec_of, key_codec_of
 from ._collection import Kind
 from ._mapping import ScannedMapping
 from ._pages import rows_of
@@ -17,10 +18,13 @@ from ._variables import K, T, V
 _A = TypeVar("_A")
 _B = TypeVar("_B")
 
+# Key, value, position and subkey, as in sill_item.
+Item: TypeAlias = tuple[bytes, bytes, int] | tuple[bytes, bytes, int, bytes]
+
 _ONLY_ITEM = (b"", b"", 0)
 
 
-class _Container:
+class Container:
     def __init__(
         self, handle: _native.Handle, scope: tuple[bytes, int], scale: Scale[Any], parts: Any
     ) -> None:
@@ -30,23 +34,32 @@ class _Container:
         self._parts = parts
 
     def __len__(self) -> int:
-        return _native.collection_size(self._handle, self._scope, None)
+        return _native.collection_count(self._handle, self._scope, None)
 
     def clear(self) -> None:
         """Removes everything."""
         _native.collection_clear(self._handle, self._scope, None)
 
-    def _add(self, items: Iterable[tuple[bytes, bytes, int]]) -> None:
+    def _add(self, items: Iterable[Item]) -> None:
         _native.collection_add(self._handle, self._scope, tuple(items))
 
-    def _get(self, item: tuple[bytes, bytes, int]) -> tuple[Any, ...]:
+    def _get(self, item: Item) -> tuple[Any, ...]:
         return _native.collection_get(self._handle, self._scope, item)
 
-    def _read(self, positions: tuple[int, int] | None = None) -> Iterator[tuple[bytes, bytes, int]]:
-        return rows_of(partial(_native.collection_read, self._handle, self._scope, positions))
+    def _put(self, item: Item) -> bool:
+        return _native.collection_put(self._handle, self._scope, item)
+
+    def _remove(self, item: Item) -> bool:
+        return _native.collection_remove(self._handle, self._scope, item)
+
+    def _read(
+        self, selection: tuple[int, int] | bytes | None = None
+    ) -> Iterator[tuple[bytes, bytes, int, bytes]]:
+        """The items from one position through another, or those of one key."""
+        return rows_of(partial(_native.collection_read, self._handle, self._scope, selection))
 
 
-class _OfValues(_Container, Generic[V]):
+class _OfValues(Container, Generic[V]):
     @property
     def _codec(self) -> Codec[V]:
         codec: Codec[V] = self._parts[-1]
@@ -69,10 +82,10 @@ class Value(_OfValues[V]):
         return self._codec.decode(*found) if found else default
 
     def set(self, value: V) -> None:
-        _native.collection_put(self._handle, self._scope, (b"", self._codec.encode(value), 0))
+        self._put((b"", self._codec.encode(value), 0))
 
 
-class Accumulator(_Container, Generic[V]):
+class Accumulator(Container, Generic[V]):
     """An aggregate of all that was added. Adding reads nothing."""
 
     @overload
@@ -89,7 +102,7 @@ class Accumulator(_Container, Generic[V]):
     def add(self, *values: object, time: Any = None) -> None:
         """Folds in one event. First, Last and Collect go by its `time`."""
         ticks = 0 if time is None else self._scale.ticks(time)
-        _native.collection_fold(self._handle, self._scope, ticks, values)
+        _native.collection_fold(self._handle, self._scope, ticks, *values)
 
     @overload
     def get(self) -> V | None: ...
@@ -132,34 +145,34 @@ class List(_OfValues[V], Sequence[V]):
 
     def __setitem__(self, index: int, value: V) -> None:
         item = (b"", self._codec.encode(value), self._position(index))
-        if not _native.collection_put(self._handle, self._scope, item):
+        if not self._put(item):
             raise IndexError("list assignment index out of range")
 
     def __iter__(self) -> Iterator[V]:
         decode = self._codec.decode
-        return (decode(value) for _, value, _ in self._read())
+        return (decode(value) for _, value, _, _ in self._read())
 
     def _position(self, index: int) -> int:
         index = operator.index(index)
-        return index + len(self) if index < 0 else index
+        return min(max(index + len(self), -1) if index < 0 else index, sys.maxsize)
 
     def _slice(self, wanted: range) -> list[V]:
         if not wanted:
             return []
         first, last = sorted((wanted[0], wanted[-1]))
         decode = self._codec.decode
-        values = [decode(value) for _, value, at in self._read((first, last)) if at in wanted]
+        values = [decode(value) for _, value, at, _ in self._read((first, last)) if at in wanted]
         return values if wanted.step > 0 else values[::-1]
 
 
-class Map(_Container, ScannedMapping[K, V]):
+class Map(Container, ScannedMapping[K, V]):
     """A sorted mapping."""
 
     _parts: tuple[Codec[K], Codec[V]]
 
     @staticmethod
     def of(key: Stored[_A], value: Stored[_B]) -> "Kind[Map[_A, _B]]":
-        return Kind(Map, 3, (codec_of(key), codec_of(value)))
+        return Kind(Map, 3, (key_codec_of(key), codec_of(value)))
 
     def __getitem__(self, key: K) -> V:
         keys, values = self._parts
@@ -170,21 +183,20 @@ class Map(_Container, ScannedMapping[K, V]):
 
     def __setitem__(self, key: K, value: V) -> None:
         keys, values = self._parts
-        item = (keys.encode(key), values.encode(value), 0)
-        _native.collection_put(self._handle, self._scope, item)
+        self._put((keys.encode(key), values.encode(value), 0))
 
     def __delitem__(self, key: K) -> None:
         keys, _ = self._parts
-        if not _native.collection_remove(self._handle, self._scope, (keys.encode(key), b"", 0)):
+        if not self._remove((keys.encode(key), b"", 0)):
             raise KeyError(key)
 
     def __iter__(self) -> Iterator[K]:
         keys, _ = self._parts
-        return (keys.decode(key) for key, _, _ in self._read())
+        return (keys.decode(key) for key, _, _, _ in self._read())
 
     def _scan_items(self) -> Iterator[tuple[K, V]]:
         keys, values = self._parts
-        return ((keys.decode(key), values.decode(value)) for key, value, _ in self._read())
+        return ((keys.decode(key), values.decode(value)) for key, value, _, _ in self._read())
 
 
 class Set(_OfValues[V], MutableSet[V]):
@@ -192,7 +204,7 @@ class Set(_OfValues[V], MutableSet[V]):
 
     @staticmethod
     def of(value: Stored[_A]) -> "Kind[Set[_A]]":
-        return Kind(Set, 5, (codec_of(value),))
+        return Kind(Set, 5, (key_codec_of(value),))
 
     def add(self, value: V) -> None:
         self._add([(self._codec.encode(value), b"", 0)])
@@ -202,14 +214,14 @@ class Set(_OfValues[V], MutableSet[V]):
         self._add((encode(value), b"", 0) for value in _columns.objects(values))
 
     def discard(self, value: V) -> None:
-        _native.collection_remove(self._handle, self._scope, (self._codec.encode(value), b"", 0))
+        self._remove((self._codec.encode(value), b"", 0))
 
     def __contains__(self, value: Any) -> bool:
         return bool(self._get((self._codec.encode(value), b"", 0)))
 
     def __iter__(self) -> Iterator[V]:
         decode = self._codec.decode
-        return (decode(key) for key, _, _ in self._read())
+        return (decode(key) for key, _, _, _ in self._read())
 
     @classmethod
     def _from_iterable(cls, values: Iterable[_A]) -> set[_A]:
@@ -233,7 +245,7 @@ class Timeline(_OfValues[V], Generic[V, T]):
         """Those in [since, until)."""
         scale, codec = self._parts
         items = self._read(scale.bounds(since, until))
-        return ((scale.time(ticks), codec.decode(value)) for _, value, ticks in items)
+        return ((scale.time(ticks), codec.decode(value)) for _, value, ticks, _ in items)
 
     def clear(self, since: T | None = None, until: T | None = None) -> None:
         """Removes those in [since, until)."""

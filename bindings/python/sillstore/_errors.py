@@ -1,7 +1,5 @@
 """The exceptions, one for each failure in sill/common.h."""
 
-import os
-
 
 class Error(Exception):
     """The base of all of Sill's own exceptions."""
@@ -74,7 +72,5 @@ _BY_STATUS: dict[int, type[Exception]] = {
 
 def from_status(status: int, errno: int, message: bytes) -> Exception:
     """The extension raises what this returns."""
-    exception = _BY_STATUS.get(status, Error)(os.fsdecode(message))
-    if isinstance(exception, OSError) and errno:
-        exception.errno = errno
-    return exception
+    sort, text = _BY_STATUS.get(status, Error), message.decode(errors="backslashreplace")
+    return sort(errno, text) if issubclass(sort, OSError) and errno else sort(text)

@@ -9,7 +9,7 @@ from ._errors import InvalidError
 _NO_WORKERS = 0x1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PoolStats:
     """Those of all of a pool's stores together."""
 
@@ -36,4 +36,4 @@ class Pool(Closing):
         self._handle = _native.pool_open(flags, workers, memory_bytes, disk_bytes or 0)
 
     def stats(self) -> PoolStats:
-        return PoolStats(*_native.pool_stats(self._handle))
+        return PoolStats(**_native.pool_stats(self._handle))

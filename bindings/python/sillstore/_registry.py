@@ -5,67 +5,76 @@ store closes or the name leaves it. The tables of an operator are called NAME/PA
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from itertools import count
-from threading import RLock
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 from . import _native
-from ._errors import InvalidError, NotFoundError
+from ._errors import ForeignError, InvalidError, LockedError, NotFoundError
+from ._guard import Guard
+from ._table import Table
 from ._windows import Windows
 
-_State = TypeVar("_State")
+_Opener: TypeAlias = Callable[[], _native.Handle]
 
 
 class _Opened(NamedTuple):
     arguments: object
+    opener: _Opener
     state: Any
 
 
 class Registry:
     def __init__(self, store: _native.Handle) -> None:
+        self.guard = Guard(store)
         self._store = store
         self._opened: dict[str, _Opened] = {}
-        self._lock = RLock()
+        self._inherited = self._stems()  # Without those made since, which are open.
 
     def names(self) -> list[str]:
-        with self._locked():
-            return sorted({table.partition("/")[0] for table in self._tables()})
+        with self.guard.lock():
+            return sorted({stem.removesuffix("/") for stem in self._stems()})
 
-    def open(self, name: str, arguments: object, make: Callable[[], _State]) -> _State:
-        if "/" in name:
-            raise InvalidError(f'the name "{name}" holds a slash')
-        with self._locked():
+    def open(
+        self, name: str, arguments: object, opener: _Opener, sort: type[Any], *parts: object
+    ) -> Any:
+        """Gives sort(opener(), *parts), or the one that it gave for equal arguments before."""
+        if not isinstance(name, str):
+            raise TypeError(f"a name is a str, not {name!r}")
+        if not name or "/" in name:
+            raise InvalidError(f'the name "{name}" is empty or holds a slash')
+        with self.guard.lock():
             if name not in self._opened:
-                if (groups := _native.store_stats(self._store)[0]) != 1:
-                    raise InvalidError(
-                        f"the store has {groups} key groups, and Python reads only 1"
-                    )
-                self._opened[name] = _Opened(arguments, make())
+                self._check_new(name, sort)
+                self._opened[name] = _Opened(arguments, opener, sort(opener(), *parts))
             opened = self._opened[name]
-            if opened.arguments != arguments:
-                raise InvalidError(f'"{name}" is open already, with other arguments')
-            state: _State = opened.state
-            return state
+        if (type(opened.state), opened.arguments) != (sort, arguments):
+            raise InvalidError(f'"{name}" is open already, with other arguments')
+        return opened.state
 
     def drop(self, name: str) -> None:
-        with self._locked():
+        with self.guard.lock():
             tables = [table for table in self._tables() if table.partition("/")[0] == name]
             if not tables:
                 raise NotFoundError(f'the store has nothing called "{name}"')
             for table in tables:
                 _native.store_drop_table(self._store, table)
-            self._close_missing()
+            self._inherited -= {name, name + "/"}
+            if name in self._opened:
+                self._close(name)
 
     def restore(self, id: int) -> None:
-        with self._locked():
+        with self.guard.lock():
             _native.store_restore(self._store, id)
             for _, windows in self._windows():
                 windows._outbox.clear()
-            self._close_missing()
+            self._inherited = self._stems()
+            for name, opened in list(self._opened.items()):
+                if _stem(name, type(opened.state)) not in self._inherited or not _fits(opened):
+                    self._close(name)
 
     def begin_checkpoint(self, id: int, metadata: bytes) -> _native.Handle:
-        with self._locked():
+        with self.guard.lock():
             for name, windows in self._windows():
                 if windows._outbox:
                     raise InvalidError(
@@ -74,11 +83,13 @@ class Registry:
                     )
             return _native.checkpoint_begin(self._store, id, metadata)
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        self._store.check()  # First: in a callback or a forked child, the lock might never come.
-        with self._lock:
-            yield
+    def _check_new(self, name: str, sort: type[Any]) -> None:
+        if (groups := _native.store_stats(self._store)[0]) != 1:
+            raise InvalidError(f"the store has {groups} key groups, and Python reads only 1")
+        # To the library NAME and NAME/PART are strangers, so it would make the other one, empty.
+        stored = self._inherited & {name, name + "/"}
+        if stored and _stem(name, sort) not in stored:
+            raise InvalidError(f'"{name}" is {"not " if sort is Table else ""}a table')
 
     def _tables(self) -> Iterator[str]:
         for index in count():
@@ -86,10 +97,27 @@ class Registry:
                 return
             yield table
 
+    def _stems(self) -> set[str]:
+        """NAME for each table, and NAME/ for each operator."""
+        return {"".join(table.partition("/")[:2]) for table in self._tables()}
+
     def _windows(self) -> list[tuple[str, Windows[Any, Any, Any]]]:
         opened = self._opened.items()
-        return [(name, state) for name, (_, state) in opened if isinstance(state, Windows)]
+        return [(name, state) for name, (_, _, state) in opened if isinstance(state, Windows)]
 
-    def _close_missing(self) -> None:
-        for name in self._opened.keys() - self.names():
-            self._opened.pop(name).state._handle.close()
+    def _close(self, name: str) -> None:
+        self._opened.pop(name).state._handle.close()
+
+
+def _fits(opened: _Opened) -> bool:
+    """Whether what now has its name was made with the same options."""
+    try:
+        with suppress(LockedError):  # What an operator's second opening gets, if they are.
+            opened.opener().close()
+    except (InvalidError, ForeignError):
+        return False
+    return True
+
+
+def _stem(name: str, sort: type[Any]) -> str:
+    return name if sort is Table else name + "/"

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any, TypeAlias, overload
 
@@ -9,13 +10,14 @@ from . import _native
 from ._aggregates import Aggregate, AnyAggregate, Measure, Measures, plan_of
 from ._checkpoints import Checkpoint, PendingCheckpoint
 from ._closing import Closing
-from ._codecs import Stored, codec_of
+from ._codecs import Stored, codec_of, key_codec_of
 from ._collection import C, Collection, Kind
 from ._errors import InvalidError
 from ._pool import Pool
 from ._registry import Registry
 from ._shapes import Shape, Trigger
 from ._table import Table
+from ._timers import Timers
 from ._times import Duration, scale_of
 from ._variables import K, T, V
 from ._windows import MODES, Mode, Windows
@@ -36,7 +38,7 @@ _BYTES: Any = bytes
 _INT: Any = int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StoreStats:
     """The last three count from the opening of the store."""
 
@@ -63,7 +65,7 @@ def _chosen(id: int | None) -> int:
 
 
 class Store(Closing):
-    """Tables, collections and windows in one directory. Only a checkpoint survives a close.
+    """Tables, collections, windows and timers in a directory. Only a checkpoint survives a close.
 
     It opens at its current checkpoint, or at the one given. Without a pool it has one of its own.
     A read-only store may be opened beside a writer. `verify` checks every file at once.
@@ -102,13 +104,11 @@ class Store(Closing):
         bucket: Duration | None = None,
     ) -> Table[K, V, T]:
         """Opens or makes a table. `bucket` is how much time a purge frees at a stroke."""
-        parts = codec_of(key), codec_of(value), scale_of(time)
+        parts = key_codec_of(key), codec_of(value), scale_of(time)
         span = scale_of(time).length("bucket", bucket)
-
-        def make() -> Table[K, V, T]:
-            return Table(_native.table_open(self._handle, name, span), *parts)
-
-        return self._registry.open(name, (Table, parts, span), make)
+        opener = partial(_native.table_open, self._handle, name, span)
+        table: Table[K, V, T] = self._registry.open(name, (parts, span), opener, Table, *parts)
+        return table
 
     def collection(
         self,
@@ -123,14 +123,14 @@ class Store(Closing):
         """Opens or makes a collection. Give `bucket` to purge it, or `ttl` to have items expire."""
         if not isinstance(kind, Kind):
             raise TypeError(f"expected a kind such as List.of(str), not {kind!r}")
-        codec, scale = codec_of(key), scale_of(time)
+        scale = scale_of(time)
+        parts = kind, key_codec_of(key), scale
         options = kind._number, scale.length("bucket", bucket), scale.length("ttl", ttl)
-
-        def make() -> Collection[C, K, T]:
-            handle = _native.collection_open(self._handle, name, *options, kind._aggregate)
-            return Collection(handle, kind, codec, scale)
-
-        return self._registry.open(name, (kind, codec, scale, options), make)
+        opener = partial(_native.collection_open, self._handle, name, *options, kind._aggregate)
+        collection: Collection[C, K, T] = self._registry.open(
+            name, (parts, options), opener, Collection, *parts
+        )
+        return collection
 
     @overload
     def windows(
@@ -183,9 +183,12 @@ class Store(Closing):
         """
         if not isinstance(shape, Shape):
             raise TypeError(f"expected a shape such as Tumbling(60), not {shape!r}")
+        for trigger in early, late:
+            if not isinstance(trigger, Trigger | None):
+                raise TypeError(f"expected a trigger such as Trigger(count=2), not {trigger!r}")
         if mode not in MODES:
             raise InvalidError(f"the mode is one of {MODES}, not {mode!r}")
-        codec, scale, plan = codec_of(key), scale_of(time), plan_of(aggregate)
+        codec, scale, plan = key_codec_of(key), scale_of(time), plan_of(aggregate)
         grid = shape._grid(scale)
         options = (
             MODES.index(mode),
@@ -194,19 +197,26 @@ class Store(Closing):
             (early or Trigger())._conditions(scale),
             (late or Trigger())._conditions(scale),
         )
+        opener = partial(_native.windows_open, self._handle, name, grid, plan.spec, *options)
+        arguments = grid, aggregate, codec, scale, options
+        windows: Windows[K, Any, T] = self._registry.open(
+            name, arguments, opener, Windows, self._registry.guard, codec, plan, scale
+        )
+        return windows
 
-        def make() -> Windows[K, Any, T]:
-            handle = _native.windows_open(self._handle, name, grid, plan.spec, *options)
-            return Windows(handle, codec, plan, scale)
-
-        return self._registry.open(name, (grid, aggregate, codec, scale, options), make)
+    def timers(self, name: str, *, key: Stored[K] = _BYTES, time: type[T] = _INT) -> Timers[K, T]:
+        """Opens or makes a set of timers, all of which go by one clock."""
+        parts = key_codec_of(key), scale_of(time)
+        opener = partial(_native.timers_open, self._handle, name)
+        timers: Timers[K, T] = self._registry.open(name, parts, opener, Timers, *parts)
+        return timers
 
     def names(self) -> list[str]:
-        """Those of its tables, collections and windows, in order."""
+        """Those of its tables, collections, windows and timers, in order."""
         return self._registry.names()
 
     def drop(self, name: str) -> None:
-        """Deletes a table, collection or window operator, and closes its object."""
+        """Deletes all that has that name, and closes its object."""
         self._registry.drop(name)
 
     def checkpoint(self, id: int, metadata: bytes = b"") -> None:
@@ -227,7 +237,7 @@ class Store(Closing):
     def restore(self, id: int | None = None) -> None:
         """Returns to a kept checkpoint: by default the current one, or to nothing if there is none.
 
-        Open objects follow. Those whose names the checkpoint does not have are closed.
+        Open objects follow. Those that it lacks, or has with other options, are closed.
         """
         self._registry.restore(_chosen(id))
 
@@ -250,8 +260,8 @@ class Store(Closing):
         return kept
 
     def stats(self) -> StoreStats:
-        return StoreStats(*_native.store_stats(self._handle)[1:])
+        return StoreStats(**_native.store_stats(self._handle)[1])
 
     def _find(self, id: int) -> Checkpoint | None:
         found = _native.checkpoint_find(self._handle, id)
-        return None if found is None else Checkpoint(*found)
+        return None if found is None else Checkpoint(**found)

@@ -1,6 +1,7 @@
 """Times and durations. The library counts ticks: the ints themselves, or microseconds."""
 
 import operator
+import sys
 from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -85,21 +86,23 @@ def _datetime64_buffer(column: object) -> "memoryview[Any] | None":
     times = _columns.numpy_array(column)
     if times is None or times.dtype.kind != "M":
         return None
-    ticks = times.astype("=M8[us]", copy=False).view("=i8")
-    if ticks.min(initial=0) == TICKS_MIN:
+    if len(times):
+        _check_datetime64(times.min())
+        _check_datetime64(times.max())
+    return _columns.numbers(times.astype("=M8[us]", copy=False).view("=i8"), int)
+
+
+def _check_datetime64(time: Any) -> None:
+    if time != time:
         raise InvalidError("a column of times holds NaT")
-    return _columns.numbers(ticks, int)
-
-
-def _int_buffer(column: object) -> "memoryview[Any] | None":
-    times = _columns.numpy_array(column)
-    if times is not None and times.dtype.kind == "M":
-        raise TypeError("a column of datetime64 needs time=datetime")
-    return _columns.numbers(column, int)
+    # NumPy wraps around in silence. Only a coarser unit can, and those convert back exactly.
+    is_coarser = sys.modules["numpy"].can_cast(time.dtype, "M8[us]")
+    if is_coarser and time.astype("M8[us]").astype(time.dtype) != time:
+        raise OverflowError(f"{time} does not fit in 64 bits of microseconds; is its unit right?")
 
 
 _SCALES: dict[object, Scale[Any]] = {
-    int: Scale(operator.index, operator.index, _int_ticks, _int_buffer),
+    int: Scale(operator.index, operator.index, _int_ticks, lambda c: _columns.numbers(c, int)),
     datetime: Scale(_datetime_ticks, _datetime_of, _timedelta_ticks, _datetime64_buffer),
 }
 

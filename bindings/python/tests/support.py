@@ -11,7 +11,9 @@ from sillstore import Aggregate, Store
 
 COMMAND = Path(sysconfig.get_path("scripts")) / "sill"
 
-TALLY = Aggregate("tally", int, int, lambda count, *values: count + 1, operator.add)
+TALLY = Aggregate(
+    "tally", int, create=int, add=lambda count, *values: count + 1, merge=operator.add
+)
 
 
 def run_python(code: str, directory: Path) -> str:

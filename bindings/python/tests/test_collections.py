@@ -2,13 +2,27 @@ import operator
 import random
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import pytest
 import sillstore
-from sillstore import Accumulator, Aggregate, List, Map, Set, Store, Timeline, Value
+from sillstore import (
+    Accumulator,
+    Aggregate,
+    List,
+    ListMultimap,
+    Map,
+    Set,
+    SetMultimap,
+    Store,
+    Timeline,
+    TwoKeyMap,
+    Value,
+)
 from support import crowd_out
 
 STEPS = 1500
+NAMES = ["", "a", "a\0", "ab"]  # Each starts the next, or another.
 
 
 def pick_key(store: Store, rng: random.Random, step: int) -> int:
@@ -45,6 +59,9 @@ def test_lists(budgeted: Store, rng: random.Random) -> None:
         part = slice(index, rng.choice([None, 3, -3]), rng.choice([1, 2, -1, -3]))
         assert (len(ours), ours[part]) == (len(theirs), theirs[part])
     assert {key: list(lists[key]) for key in model} == model
+    for index in 2**70, -(2**70):
+        with pytest.raises(IndexError):
+            lists[0][index]
 
 
 def test_maps_sets_and_values(budgeted: Store, rng: random.Random) -> None:
@@ -75,6 +92,61 @@ def test_maps_sets_and_values(budgeted: Store, rng: random.Random) -> None:
         del maps[0]["x"]
 
 
+def test_two_key_maps(budgeted: Store, rng: random.Random) -> None:
+    maps = budgeted.collection("c", TwoKeyMap.of(str, int, int), key=int)
+    model: dict[int, dict[tuple[str, int], int]] = defaultdict(dict)
+    for step in range(STEPS):
+        key = pick_key(budgeted, rng, step)
+        ours, theirs = maps[key], model[key]
+        name, number = pair = rng.choice(NAMES), rng.randrange(-9, 9)
+        if rng.random() < 0.7:
+            ours[pair] = theirs[pair] = step
+        elif rng.random() < 0.9:
+            assert ours.pop(pair, None) == theirs.pop(pair, None)
+        else:
+            ours.discard_all(name)
+            model[key] = theirs = {p: value for p, value in theirs.items() if p[0] != name}
+        row = sorted((p[1], value) for p, value in theirs.items() if p[0] == name)
+        assert (list(ours.scan(name)), ours.count(name)) == (row, len(row))
+        assert (len(ours), ours.get((name, -number))) == (len(theirs), theirs.get((name, -number)))
+    for key, theirs in model.items():
+        assert (list(maps[key]), list(maps[key].items())) == (
+            sorted(theirs),
+            sorted(theirs.items()),
+        )
+    with pytest.raises(KeyError):
+        del maps[0]["x", 0]
+    with pytest.raises(TypeError, match="tuple of two"):
+        maps[0]["ab"]  # type: ignore[index]
+
+
+@pytest.mark.parametrize("sort", [ListMultimap, SetMultimap])
+def test_multimaps(budgeted: Store, rng: random.Random, sort: Any) -> None:
+    maps = budgeted.collection("c", sort.of(str, int), key=int)
+    model: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for step in range(STEPS):
+        key, name, number = pick_key(budgeted, rng, step), rng.choice(NAMES), rng.randrange(-9, 9)
+        ours, theirs = maps[key], model[key][name]
+        assert ((name, number) in ours) == (number in theirs)
+        if rng.random() < 0.5:
+            ours.add(name, number)
+            ours.add_all(name, range(step % 3))
+            theirs += [number, *range(step % 3)]
+        elif rng.random() < 0.95:
+            ours.discard(name, number)
+            if number in theirs:
+                theirs.remove(number)
+        else:
+            ours.discard_all(name)
+            theirs.clear()
+        if sort is SetMultimap:
+            theirs[:] = sorted(set(theirs))
+        assert (list(ours.scan(name)), ours.count(name)) == (theirs, len(theirs))
+    for key, lists in model.items():
+        pairs = [(name, number) for name in sorted(lists) for number in lists[name]]
+        assert (list(maps[key]), len(maps[key])) == (pairs, len(pairs))
+
+
 def test_timelines(budgeted: Store, rng: random.Random) -> None:
     lines = budgeted.collection("c", Timeline.of(int, int), key=int)
     model: dict[int, list[tuple[int, int]]] = defaultdict(list)
@@ -95,7 +167,7 @@ def test_timelines(budgeted: Store, rng: random.Random) -> None:
 def test_accumulators(budgeted: Store, rng: random.Random) -> None:
     measures = (sillstore.Count(), sillstore.Last())
     measured = budgeted.collection("measured", Accumulator.of(measures), key=int)
-    join = Aggregate("join", str, str, operator.add, operator.add)
+    join = Aggregate("join", str, create=str, add=operator.add, merge=operator.add)
     joined = budgeted.collection("joined", Accumulator.of(join), key=int)
     model: dict[int, str] = defaultdict(str)
     for step in range(STEPS):
@@ -113,7 +185,7 @@ def test_items_expire(store: Store) -> None:
     start = datetime(2024, 1, 1, tzinfo=UTC)
     seen = store.collection("c", Set.of(str), time=datetime, ttl=timedelta(minutes=2))
     for minute, name in enumerate("abc"):
-        seen.set_clock(start + timedelta(minutes=minute))
+        seen.advance_clock(start + timedelta(minutes=minute))
         seen[b""].add(name)
     assert (list(seen[b""]), len(seen[b""])) == (["b", "c"], 2)
 

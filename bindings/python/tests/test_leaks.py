@@ -3,15 +3,17 @@
 import contextlib
 import ctypes
 import gc
+import itertools
 import os
 import sys
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 import sillstore
-from sillstore import Accumulator, Collect, List, Pool, Store, Sum, Top, Tumbling
+from sillstore import Accumulator, Collect, List, Mean, Pool, Store, Sum, Top, Tumbling
 from support import TALLY
 
 FULL_SIZE = os.environ.get("SILL_FULL_SIZE") == "1"
@@ -42,11 +44,15 @@ def usage() -> dict[str, int]:
     }
 
 
+def resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
 def check_flat(work: Callable[[], None], rounds: int) -> None:
     allowed = {"heap bytes": 64 << 10, "objects": 50, "descriptors": 0, "threads": 0}
     for _ in range(max(rounds // 10, 20)):
         work()
-    before = usage()
+    before, resident = usage(), resident_bytes()
     for _ in range(rounds):
         work()
     for _ in range(100):  # A thread that has been joined may stay listed for a moment.
@@ -54,7 +60,7 @@ def check_flat(work: Callable[[], None], rounds: int) -> None:
         if growth["threads"] <= 0:
             break
         time.sleep(0.1)
-    print(growth)
+    print(growth, f"and {resident_bytes() - resident:,} bytes resident")
     assert all(growth[name] <= allowed[name] for name in allowed), growth
 
 
@@ -81,6 +87,30 @@ def test_reads(tmp_path: Path) -> None:
         check_flat(read_100, 100_000 if FULL_SIZE else 1000)
 
 
+def test_events_and_panes(tmp_path: Path) -> None:
+    with Store(tmp_path, Pool(workers=0)) as store:
+        start, second = datetime(2025, 1, 1, tzinfo=UTC), timedelta(seconds=1)
+        means = store.windows("m", Tumbling(1), Mean(), key=int)
+        tallies = store.windows("t", Tumbling(second), TALLY, time=datetime)
+        timers = store.timers("timers")
+        ticks = itertools.count(1000)
+
+        def add_and_fire() -> None:
+            tick = next(ticks)
+            for key in range(1000, 1005):
+                means.add(key, tick, None if key == 1004 and tick % 2 else key / 2)
+                tallies.add(b"%d" % key, start + tick * second, [key])
+            with contextlib.suppress(TypeError):
+                tallies.add(b"%d" % tick, tick)  # type: ignore[arg-type]
+            timers.set(b"key", tick, id="some id")
+            assert [timer.time for timer in timers.fire(tick)] == [tick]
+            means.advance(tick + 1)
+            tallies.advance(start + (tick + 1) * second)
+            assert len(list(tallies.fire())) == sum(map(len, means.fire_many())) == 5
+
+        check_flat(add_and_fire, 100_000 if FULL_SIZE else 3000)
+
+
 def test_opening_restoring_and_closing(tmp_path: Path) -> None:
     keys = np.arange(300)
 
@@ -89,6 +119,7 @@ def test_opening_restoring_and_closing(tmp_path: Path) -> None:
             sums = store.windows("sums", Tumbling(100), Sum(), key=int)
             tallies = store.windows("tallies", Tumbling(100), TALLY, key=int)
             lists = store.collection("l", List.of(int))
+            store.timers("timers").set(b"", 1)
             if store.current_checkpoint() is None:
                 sums.add_many(keys, keys, keys)
                 store.checkpoint(1, bytes(5000))

@@ -7,6 +7,8 @@ import operator
 import pickle
 import random
 import threading
+import time
+from array import array
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -39,9 +41,11 @@ class Everything:
         self.store = store = Store(directory, pool)
         table = store.table("table", key=int)
         lists = store.collection("lists", List.of(int))
+        pairs = store.collection("pairs", sillstore.SetMultimap.of(int, int))
         totals = store.collection("totals", Accumulator.of(TALLY))
         counts = store.windows("counts", sillstore.Tumbling(10), Count(), key=int)
         tallies = store.windows("tallies", sillstore.Sessions(3), TALLY, key=int)
+        timers = store.timers("timers", key=int)
         self.pending = store.begin_checkpoint(0)
         many = np.arange(300)
         self.calls: list[Callable[[int], object]] = [
@@ -54,15 +58,21 @@ class Everything:
             lambda n: lists[b""].extend(range(50)),
             lambda n: lists[b""][-30:],
             lambda n: lists[b""].clear(),
+            lambda n: pairs[b""].add_all(n % 3, range(20)),
+            lambda n: list(pairs[b""].scan(1)),
+            lambda n: pairs[b""].discard_all(n % 9),
             lambda n: totals[b""].add(),
             lambda n: totals[b""].get(),
             lambda n: counts.add_many(many, many + n),
             lambda n: counts.advance(n),
             lambda n: list(counts.fire()),
+            lambda n: list(counts.fire_many()),
             lambda n: tallies.add(n % 7, n),
             lambda n: tallies.add_many(many[:20], many[:20] + n),
             lambda n: tallies.advance(n),
             lambda n: list(tallies.fire()),
+            lambda n: timers.set(n % 7, n),
+            lambda n: (timers.get(0), timers.next_alarm, list(timers.fire(n - 9))),
             lambda n: store.checkpoint(n + 1),
             lambda n: store.commit(n),
             lambda n: store.checkpoints(),
@@ -135,6 +145,48 @@ def test_threads_lose_no_event(budgeted: Store, aggregate: Any) -> None:
     assert panes == [(key, 3) for key in range(5000)]
 
 
+def test_no_checkpoint_loses_a_page_that_is_being_decoded(store: Store) -> None:
+    def decode(stored: bytes) -> bytes:
+        with pytest.raises(InvalidError, match="would lose"):
+            store.checkpoint(2)
+        store.restore()
+        return stored
+
+    windows = store.windows("w", Global(), Count(), key=sillstore.Codec(bytes, decode))
+    windows.add(b"", 0)
+    store.checkpoint(1)
+    windows.finish()
+    assert list(windows.fire()) == []  # Its pane is from before the restore.
+
+
+def test_a_checkpoint_beside_a_writer_holds_the_panes_or_refuses(store: Store) -> None:
+    windows = store.windows("w", sillstore.Tumbling(10), Count(), key=int)
+    windows.add_many(range(4000), [0] * 4000)
+    windows.advance(10)
+    store.checkpoint(0)
+    with ThreadPoolExecutor(1) as threads:
+        for id in range(1, 21):
+            adding = threads.submit(windows.add, 0, 0)  # It moves the due panes to memory.
+            time.sleep(id / 50_000)
+            with contextlib.suppress(InvalidError):
+                store.checkpoint(id)
+            adding.result()
+            store.restore()
+            assert sum(map(len, windows.fire_many())) == 4000
+            store.restore()
+
+
+def test_a_buffer_cannot_be_resized_during_a_batch(store: Store) -> None:
+    column = array("q", range(600))
+
+    def resize() -> None:
+        with pytest.raises(BufferError):
+            column.extend(range(100_000))
+
+    assert store.windows("w", Global(), during_add(resize), key=int).add_many(column, column) == []
+    assert column.pop() == 599
+
+
 def test_a_batch_lets_other_threads_run(tmp_path: Path) -> None:
     # With no forced switches, the other thread runs only if the call gives up the GIL.
     code = """
@@ -158,7 +210,7 @@ def during_add(action: Callable[[], object]) -> Aggregate[int]:
         action()
         return count + 1
 
-    return Aggregate("meddler", int, int, add, operator.add)
+    return Aggregate("meddler", int, create=int, add=add, merge=operator.add)
 
 
 def test_an_aggregate_cannot_call_back_in(tmp_path: Path) -> None:
@@ -226,6 +278,15 @@ def test_a_store_lives_as_long_as_anything_of_it(tmp_path: Path) -> None:
     Store(tmp_path).close()
 
 
+def test_a_store_needs_no_collector_to_close(tmp_path: Path) -> None:
+    gc.disable()
+    try:
+        Store(tmp_path).windows("w", Global(), TALLY).add(b"", 0)
+        Store(tmp_path).close()
+    finally:
+        gc.enable()
+
+
 def test_a_cycle_through_an_aggregate_is_collected(tmp_path: Path) -> None:
     def abandon() -> None:
         store = Store(tmp_path)
@@ -234,74 +295,3 @@ def test_a_cycle_through_an_aggregate_is_collected(tmp_path: Path) -> None:
     abandon()
     gc.collect()
     Store(tmp_path).close()
-
-
-def test_a_forked_child_leaves_the_parents_store_alone(tmp_path: Path) -> None:
-    code = """
-        import os, sys, threading, warnings, sillstore
-        warnings.simplefilter("ignore", DeprecationWarning)  # Of forking with threads.
-        pool = sillstore.Pool(1 << 20)
-        store = sillstore.Store("parent", pool)
-        table = store.table("t", key=int, value=int)
-        def fill():
-            table.put_many(range(100_000), range(100_000))
-        fill()
-        writer = threading.Thread(target=fill)
-        writer.start()
-        if os.fork() == 0:
-            for call in fill, store.names, pool.stats, lambda: sillstore.Store("child", pool):
-                try:
-                    call()
-                except sillstore.ClosedError as error:
-                    print("forked" in str(error))
-            pool.close()
-            del table, store, pool
-            with sillstore.Store("child") as own:
-                own.checkpoint(1)
-            sys.exit()
-        print(os.wait()[1])
-        writer.join()
-        store.checkpoint(1)
-        store.restore()
-        print(list(table.values()) == list(range(100_000)))
-    """
-    assert run_python(code, tmp_path).split() == ["True"] * 4 + ["0", "True"]
-
-
-def test_a_forked_child_does_not_keep_a_store_locked(tmp_path: Path) -> None:
-    code = """
-        import os, warnings, sillstore
-        warnings.simplefilter("ignore", DeprecationWarning)
-        reading, writing = os.pipe()
-        with sillstore.Store("store"):
-            if os.fork() == 0:
-                os.close(writing)
-                os._exit(len(os.read(reading, 1)))  # Once the parent has ended.
-        print(sillstore.Store("store").names())
-    """
-    assert run_python(code, tmp_path) == "[]\n"
-
-
-def test_the_interpreter_ends_while_daemons_are_in_calls(tmp_path: Path) -> None:
-    code = """
-        import threading, time, sillstore
-        store = sillstore.Store("store", sillstore.Pool(1 << 20))
-        other = sillstore.Store("other", sillstore.Pool(1 << 20))
-        stuck, busy = threading.Event(), threading.Event()
-        def merge(earlier, later):
-            stuck.set()
-            while True:
-                time.sleep(0.001)
-        def count():
-            counts = other.windows("w", sillstore.Global(), sillstore.Count(), key=int)
-            while True:
-                counts.add_many(range(50_000), range(50_000))
-                busy.set()
-        idle = store.windows("idle", sillstore.Global(), sillstore.Count())
-        slow = sillstore.Aggregate("slow", int, int, lambda count: count, merge)
-        windows = store.windows("w", sillstore.Global(), slow)
-        threading.Thread(target=windows.add_many, args=([b""] * 2, [0, 0]), daemon=True).start()
-        threading.Thread(target=count, daemon=True).start()
-        print(stuck.wait(), busy.wait())
-    """
-    assert run_python(code, tmp_path).split() == ["True", "True"]

@@ -1,15 +1,19 @@
 import errno
+import pickle
 import random
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pytest
 import sillstore
 from sillstore import Count, List, Pool, Store, Trigger, Tumbling
+from support import TALLY
 
 
 def test_checkpoints_are_kept_restored_and_committed(tmp_path: Path) -> None:
@@ -91,6 +95,34 @@ def test_names_come_and_go(store: Store) -> None:
     assert store.windows("w", Tumbling(7), Count()).add(b"", 0)
 
 
+OPENERS: list[Callable[[Store], Any]] = [
+    lambda store: store.table("x"),
+    lambda store: store.table("x", bucket=5),
+    lambda store: store.collection("x", List.of(int)),
+    lambda store: store.collection("x", sillstore.Accumulator.of(TALLY)),
+    lambda store: store.windows("x", Tumbling(5), Count()),
+    lambda store: store.windows("x", Tumbling(5), TALLY),
+    lambda store: store.timers("x"),
+]
+
+
+def test_a_name_is_only_what_it_was_made_as(store: Store) -> None:
+    for id, make in enumerate(OPENERS):
+        make(store)
+        store.checkpoint(id)
+        store.drop("x")
+    for (id, made), wanted in product(enumerate(OPENERS), OPENERS):
+        opened = wanted(store)
+        store.restore(id)
+        if wanted is not made:
+            with pytest.raises(sillstore.ClosedError):
+                opened.purge(0) if hasattr(type(opened), "purge") else opened.next_alarm
+            with pytest.raises(sillstore.InvalidError, match='"x"'):
+                wanted(store)
+        assert (made(store) is opened) == (wanted is made)
+        store.drop("x")
+
+
 def test_stored_state_refuses_other_options(tmp_path: Path) -> None:
     with Store(tmp_path) as store:
         store.windows("w", Tumbling(60), Count())
@@ -131,7 +163,7 @@ def test_troubles_with_the_disk(tmp_path: Path) -> None:
         Store(tmp_path / "none", create=False)
     with pytest.raises(OSError, match="no/parent") as raised:
         Store(tmp_path / "no/parent")
-    assert raised.value.errno == errno.ENOENT
+    assert pickle.loads(pickle.dumps(raised.value)).errno == errno.ENOENT
     with Pool(1 << 20, disk_bytes=2 << 20, workers=0) as pool:
         store = Store(tmp_path, pool)
         noise = random.Random(1).randbytes
@@ -156,6 +188,11 @@ def test_troubles_with_the_disk(tmp_path: Path) -> None:
         (lambda s: Store("a\0b"), ValueError, "null"),
         (lambda s: s.restore(-1), sillstore.InvalidError, "at least 0"),
         (lambda s: s.table("a/b"), sillstore.InvalidError, "slash"),
+        (lambda s: s.collection("", List.of(int)), sillstore.InvalidError, "empty"),
+        (lambda s: s.table(b"t"), TypeError, "a name is a str"),
+        (lambda s: sillstore.Top(limit=0), sillstore.InvalidError, "at least 1"),
+        (lambda s: sillstore.Aggregate(**{**vars(TALLY), "create": 0}), TypeError, "functions"),
+        (lambda s: s.windows("w", Tumbling(5), Count(), early=2), TypeError, "Trigger"),
         (lambda s: s.table("t" * 2000), sillstore.LimitError, "name"),
         (lambda s: s.table("t", value=dict), TypeError, "Codec"),
         (lambda s: s.table("t", time=float), TypeError, "int or datetime"),

@@ -103,6 +103,8 @@ def test_a_column_can_be_any_array(store: Store, column: Any) -> None:
         (np.array([1.0, 2.0]), TypeError),
         (np.ma.array([1, 2], mask=[False, True]), TypeError),  # type: ignore[no-untyped-call,unused-ignore]
         (b"12", TypeError),
+        (np.array([1, 2], "M8[ns]"), TypeError),
+        (np.array([1, 2], "m8[ns]"), TypeError),
         (np.array([1, 2**63], np.uint64), OverflowError),
         (np.ones((2, 1), int), sillstore.InvalidError),
         ([1, 2, 3], sillstore.InvalidError),
@@ -113,6 +115,46 @@ def test_a_bad_column_writes_nothing(store: Store, keys: Any, error: type[Except
     with pytest.raises(error):
         table.put_many(keys, np.array(["a", "b"]))
     assert not table
+
+
+def test_equal_floats_are_one_key(store: Store) -> None:
+    table = store.table("t", key=float, value=float)
+    table[0.0] = math.nan
+    table[-0.0] = 1.0
+    table.put_many(np.array([-0.0]), np.array([-0.0]))
+    assert repr(dict(table)) == "{0.0: -0.0}"
+    windows = store.windows("w", sillstore.Global(), sillstore.Count(), key=float)
+    windows.add(-0.0, 0)
+    windows.add_many(np.array([0.0, -0.0]), [0, 0])
+    windows.finish()
+    assert [pane.value for pane in windows.fire()] == [3]
+    sets = store.collection("c", sillstore.Set.of(float), key=float)
+    sets[-0.0].update([0.0, -0.0])
+    assert len(sets[0.0]) == 1
+    for use in table.get, sets[0].add, lambda key: windows.add_many(np.array([key]), [0]):
+        with pytest.raises(sillstore.InvalidError, match="NaN"):
+            use(math.nan)
+
+
+@pytest.mark.parametrize(
+    ("stored", "key"), [(bytes, "a"), (bytes, np.int64(1)), (bytes, np.str_("a")), (str, b"a")]
+)
+def test_a_key_of_another_type_is_refused(store: Store, stored: Any, key: Any) -> None:
+    message = f"expected {stored.__name__}, not {type(key).__name__}"
+    with pytest.raises(TypeError, match=message):
+        store.table("t", key=stored).get(key)
+    with pytest.raises(TypeError, match=message):
+        store.windows("w", sillstore.Global(), sillstore.Count(), key=stored).add(key, 0)
+
+
+def test_a_mutable_key_is_copied(store: Store) -> None:
+    key: Any = bytearray(b"a")
+    table, values = store.table("t"), store.collection("c", sillstore.Value.of(bytes))
+    table[key] = key
+    value = values[key]
+    key[:] = b"other"
+    value.set(b"")
+    assert (dict(table), values[b"a"].get()) == ({b"a": b"a"}, b"")
 
 
 def test_a_codec_stores_other_types(store: Store) -> None:

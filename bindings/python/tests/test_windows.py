@@ -2,19 +2,22 @@ import operator
 import random
 import statistics
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 import sillstore
-from sillstore import Count, Global, Sessions, Sliding, Store, Sum, Trigger, Tumbling
+from sillstore import Count, Global, PaneColumns, Sessions, Sliding, Store, Sum, Trigger, Tumbling
 from support import TALLY, crowd_out
 
 Event = tuple[int, int, int]  # Key, time and value.
 Result = tuple[int, int, int, object]  # Key, start, end and value.
 
-PYTHON_SUM = sillstore.Aggregate("sum", int, int, operator.add, operator.add)
+PYTHON_SUM = sillstore.Aggregate("sum", int, create=int, add=operator.add, merge=operator.add)
 
 
 class SlidingModel:
@@ -49,6 +52,15 @@ def add_somehow(windows: Any, events: list[Event], rng: random.Random) -> list[i
     return late
 
 
+def rows_of(batches: Iterable[PaneColumns[Any, Any, Any]]) -> list[tuple[Any, ...]]:
+    return [row for panes in batches for row in zip(*vars(panes).values(), strict=True)]
+
+
+def fire_somehow(windows: Any, rng: random.Random) -> list[Any]:
+    singly = list(islice(windows.fire(), rng.choice([0, 7, None])))
+    return [pane[:4] for pane in (*singly, *rows_of(windows.fire_many()))]
+
+
 @pytest.mark.parametrize("aggregate", [Sum(), PYTHON_SUM], ids=["measure", "python"])
 @pytest.mark.parametrize("shape", [Tumbling(100), Sliding(100, 50)], ids=["tumbling", "sliding"])
 def test_sums_match_a_model(
@@ -69,15 +81,15 @@ def test_sums_match_a_model(
         windows.advance(now)
         expected += model.advance(now)
         if rng.random() < 0.6:  # Otherwise the next events find panes in their way.
-            panes += (pane[:4] for pane in windows.fire())
+            panes += fire_somehow(windows, rng)
         if now == 0:
-            panes += (pane[:4] for pane in windows.fire())
+            panes += fire_somehow(windows, rng)
             assert (budgeted.stats().spills > 0) == (budget == 1 << 20)
             budgeted.checkpoint(1)
             windows.add(0, 10, 1000)
             budgeted.restore()
     windows.finish()
-    panes += (pane[:4] for pane in windows.fire())
+    panes += fire_somehow(windows, rng)
     assert panes == expected + model.advance(2**63)
 
 
@@ -127,20 +139,22 @@ def test_arrays_of_values(store: Store) -> None:
     assert [pane.value for pane in windows.fire()] == [(4, 2.5, 3 * 2**63 - 2)]
 
 
-def test_triggers_lateness_and_retractions(store: Store) -> None:
+@pytest.mark.parametrize("many", [False, True])
+def test_triggers_lateness_and_retractions(store: Store, many: bool) -> None:
     windows = store.windows(
         "w", Tumbling(10), Sum(), lateness=5, early=Trigger(count=2, delay=100), mode="retracting"
     )
     assert (windows.watermark, windows.next_alarm) == (None, None)
     windows.add_many([b""] * 3, [1, 2, 3], [1, 2, 4])
     assert windows.next_alarm == 101
-    windows.set_clock(101)
+    windows.advance_clock(101)
     panes = list(windows.fire())
     windows.advance(10)
     assert windows.add(b"", 4, 8)
     windows.advance(15)
     assert not windows.add(b"", 5, 16)
-    assert [pane[3:] for pane in (*panes, *windows.fire())] == [
+    rest = rows_of(windows.fire_many()) if many else windows.fire()
+    assert [pane[3:] for pane in (*panes, *rest)] == [
         (3, "early", 0, False),
         (3, "early", 0, True),
         (7, "early", 1, False),
@@ -158,16 +172,57 @@ def test_datetimes(store: Store) -> None:
     dawn = datetime(2024, 2, 29, 6, tzinfo=UTC)
     windows.add("a", dawn)
     windows.add_many(["a"], [dawn - timedelta(microseconds=1)])
-    for unit in ("s", "us", "ns"):
-        windows.add_many(["a"], np.array(["2024-03-01T05:59:59"], f"M8[{unit}]"))
-    with pytest.raises(sillstore.InvalidError, match="NaT"):
-        windows.add_many(["a"], np.array(["NaT"], "M8[s]"))
+    for unit in ("M8[s]", ">M8[us]", "M8[ns]"):
+        windows.add_many(["a"], np.array(["2024-03-01T05:59:59"], unit))
+    masked: Any = np.ma.array(np.array([0, 0], "M8[ns]"), mask=[False, True])  # type: ignore[no-untyped-call,unused-ignore]
+    for times in np.array([0, "NaT"], "M8[s]"), masked:
+        with pytest.raises(sillstore.InvalidError, match="NaT"):
+            windows.add_many(["a", "a"], times)
+    for seconds in 2**44, -(2**44):
+        with pytest.raises(OverflowError, match="unit"):
+            windows.add_many(["a", "a"], np.array([0, seconds], "M8[s]"))
+    with pytest.raises(sillstore.InvalidError, match="no time zone"):
+        windows.add("a", datetime(2024, 1, 1))
     with pytest.raises(TypeError, match="expected a datetime"):
         windows.add_many(["a"], np.arange(1))
     windows.finish()
     day = timedelta(days=1)
     assert [p[1:4] for p in windows.fire()] == [(dawn - day, dawn, 1), (dawn, dawn + day, 4)]
     assert windows.watermark == datetime.max.replace(tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("values", "dtype"),
+    [
+        ([1, -2], "int64"),
+        ([0.5, -2.0], "float64"),
+        ([1, 2.5], None),
+        ([1, None], None),
+        ([1, 2**62], None),
+    ],
+)
+def test_columns_of_one_type_of_number_are_buffers(store: Store, values: Any, dtype: Any) -> None:
+    windows = store.windows("w", Tumbling(10), Sum(), key=int)
+    windows.add_many([-1, 2**63 - 1] * 2, [5] * 4, values * 2)
+    windows.finish()
+    (panes,) = windows.fire_many()
+    assert (len(panes), list(panes.keys)) == (2, [-1, 2**63 - 1])
+    assert repr(list(panes.values)) == repr([value and 2 * value for value in values])
+    for column in panes.keys, panes.starts, panes.ends:
+        assert np.shares_memory(np.asarray(column), np.asarray(column))
+    assert np.shares_memory(np.asarray(panes.values), np.asarray(panes.values)) == bool(dtype)
+    assert dtype is None or np.asarray(panes.values).dtype == dtype
+
+
+def test_keys_that_are_no_ints_are_not_read_as_such(tmp_path: Path) -> None:
+    with Store(tmp_path) as store:
+        store.windows("w", Global(), Count()).add_many([bytes(8), b"short"], [0, 0])
+        store.checkpoint(1)
+    with Store(tmp_path) as store:
+        windows = store.windows("w", Global(), Count(), key=int)
+        windows.finish()
+        with pytest.raises(sillstore.InvalidError, match="no number"):
+            next(windows.fire())
 
 
 def test_a_firing_that_stops_early_loses_nothing(store: Store) -> None:
