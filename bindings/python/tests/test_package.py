@@ -9,9 +9,11 @@ import pytest
 import sillstore
 from support import COMMAND, run_python
 
-MANUAL = (Path(__file__).parents[3] / "docs/python.md").read_text()
+ROOT = Path(__file__).parents[3]
+MANUAL = (ROOT / "docs/python.md").read_text()
+PAGES = MANUAL + (ROOT / "README.md").read_text()
 # Each is a whole program, followed by what it prints.
-SNIPPETS = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", MANUAL, re.DOTALL)
+SNIPPETS = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", PAGES, re.DOTALL)
 
 
 def output_of(*command: object) -> str:
@@ -25,8 +27,17 @@ def test_a_snippet_of_the_manual(number: int, tmp_path: Path) -> None:
 
 
 def test_the_manual_names_all_that_is_exported() -> None:
-    assert len(SNIPPETS) == MANUAL.count("```python") > 0
+    assert len(SNIPPETS) == PAGES.count("```python") > 0
     assert [name for name in sillstore.__all__ if not re.search(rf"\b{name}\b", MANUAL)] == []
+
+
+def test_the_example(tmp_path: Path) -> None:
+    code = (ROOT / "bindings/python/examples/spill_and_restore.py").read_text()
+    assert run_python(code, tmp_path).splitlines() == [
+        "Sales 0 to 34,000; spilled: True",
+        "Sales 28,000 to 60,000; spilled: True",
+        "All 60,000 totals are right",
+    ]
 
 
 def test_numpy_is_not_needed(tmp_path: Path) -> None:
