@@ -12,7 +12,7 @@
  * Ownership  Unless a call says otherwise, its arguments are borrowed until it returns, no pointer
  *            but `error` may be NULL, and results are copied into the caller's buffers and pages,
  *            which outlive any handle.
-* Lifetime   A pool lasts as long as its stores. Tables, views, begun checkpoints and exports die
+ * Lifetime   A pool lasts as long as its stores. Tables, views, begun checkpoints and exports die
  *            with their store. Windows, timers, collections and storage are built on its tables,
  *            and must be closed before it.
  * Threads    Any thread may use any handle, at the same time as others, except to close or end it.
