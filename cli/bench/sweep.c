@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/scratch.h"
 #include "common/signals.h"
 #include "common/units.h"
 #include "footprint.h"
@@ -103,11 +104,9 @@ static enum outcome run_in_new_folder(const struct sweep *sweep, const struct wo
                                       struct recording *shared)
 {
     struct text folder = {0};
-    text_printf(&folder, "%s/sill-bench-XXXXXX", sweep->plan.parent_folder);
-    enum outcome outcome = SUCCESS;
-    if (mkdtemp(folder.data) == NULL) {
-        outcome = FAIL_ERRNO("make a folder in the --temp-dir", sweep->plan.parent_folder);
-    } else {
+    enum outcome outcome = scratch_make(sweep->plan.parent_folder, "sill-bench",
+                                        "make a folder in the --temp-dir", &folder);
+    if (outcome == SUCCESS) {
         outcome = run_in_child(sweep, workload, folder.data, shared);
         directory_remove(folder.data);
     }

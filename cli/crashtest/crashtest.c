@@ -1,12 +1,12 @@
 #include "crashtest.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/scratch.h"
 #include "common/signals.h"
 #include "crashtest_audit.h"
 #include "crashtest_victim.h"
@@ -21,23 +21,6 @@ struct history {
     struct model model;
     struct model next;
 };
-
-static enum outcome empty_folder(const char *path)
-{
-    DIR *folder = opendir(path);
-    if (folder == NULL) {
-        return FAIL_ERRNO("read", path);
-    }
-    enum outcome outcome = SUCCESS;
-    for (const struct dirent *entry; outcome == SUCCESS && (entry = readdir(folder)) != NULL;) {
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
-            unlinkat(dirfd(folder), entry->d_name, 0) != 0) {
-            outcome = FAIL_ERRNO("empty", path);
-        }
-    }
-    closedir(folder);
-    return outcome;
-}
 
 /* Takes the model through the steps that returned, and gives the kind of the one in flight. */
 static enum step_kind replay(struct crashtest *test, struct history *history,
@@ -59,7 +42,7 @@ static enum outcome run_round(struct crashtest *test, struct history *history, u
 {
     const char *folder = text_string(&test->folder);
     if (test->kills % ROUNDS_PER_STORE == 0) {
-        TRY(empty_folder(folder));
+        TRY(scratch_empty(folder));
         model_reset(&history->model);
         history->has_store = false;
     }
@@ -103,20 +86,14 @@ static enum outcome run_rounds(struct crashtest *test)
 
 static enum outcome run_in_new_folder(struct crashtest *test)
 {
-    text_printf(&test->folder, "%s/sill-crashtest-XXXXXX", test->parent);
-    const char *folder = mkdtemp(test->folder.data);
-    if (folder == NULL) {
-        return FAIL_ERRNO("make a folder in", test->parent);
-    }
+    TRY(scratch_make(test->parent, "sill-crashtest", "make a folder in", &test->folder));
+    const char *folder = text_string(&test->folder);
     const enum outcome outcome = run_rounds(test);
     if (outcome == DAMAGED_STORE) {
         return FAIL(outcome, "round %" PRIu64 " of --seed %" PRIu64 " failed; its store is in %s",
                     test->kills + 1, test->seed, folder);
     }
-    TRY(empty_folder(folder));
-    if (rmdir(folder) != 0) {
-        return FAIL_ERRNO("remove", folder);
-    }
+    TRY(scratch_remove(folder));
     return outcome;
 }
 

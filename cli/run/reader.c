@@ -179,8 +179,7 @@ static inline enum outcome take_record(struct reader *reader, struct batch *batc
     return SUCCESS;
 }
 
-/* A row that is not added teaches nothing. A habit ends a batch, so the batch has those before it.
- */
+/* A row that is not added teaches nothing. A new habit ends a batch, so that has the old ones. */
 static inline enum outcome try_record(struct reader *reader, struct batch *batch)
 {
     const size_t count = batch->count;

@@ -1,30 +1,10 @@
 #include "state.h"
 
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "common/scratch.h"
 
 /* Mapped pages count as RSS. Of the 24 MiB that the command may take beyond --memory, the pool's
  * own allowance is 8, and code and buffers need most of the rest. */
 #define MAPPED_BYTES_MAX ((uint64_t)4 << 20)
-
-static enum outcome make_temporary_folder(struct text *path, const char *parent)
-{
-    text_printf(path, "%s/sill-XXXXXX", parent);
-    if (mkdtemp(path->data) == NULL) {
-        path->size = 0;
-        return FAIL_ERRNO("make a folder in the --temp-dir", parent);
-    }
-    return SUCCESS;
-}
-
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
-{
-    (void)info;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
 
 static enum outcome open_store(struct state *state, const struct settings *settings, uint32_t flags)
 {
@@ -56,7 +36,8 @@ static enum outcome find_checkpoint(struct state *state, const struct settings *
 enum outcome state_open(struct state *state, const struct settings *settings)
 {
     if (settings->state == NULL) {
-        TRY(make_temporary_folder(&state->temporary_folder, settings->temporary_parent));
+        TRY(scratch_make(settings->temporary_parent, "sill", "make a folder in the --temp-dir",
+                         &state->temporary_folder));
     }
     sill_pool_options options = SILL_POOL_OPTIONS_INIT;
     options.memory_bytes = settings->memory_bytes;
@@ -146,9 +127,8 @@ void state_close(struct state *state)
     sill_pool_close(state->pool);
     sill_measures_close(state->aggregate);
     sill_buffer_free(&state->metadata);
-    const struct text *folder = &state->temporary_folder;
-    if (folder->size > 0 && nftw(folder->data, remove_entry, 4, FTW_DEPTH | FTW_PHYS) != 0) {
-        report_errno("remove", folder->data);
+    if (state->temporary_folder.size > 0) {
+        (void)scratch_remove(text_string(&state->temporary_folder));
     }
     text_free(&state->temporary_folder);
 }

@@ -147,6 +147,8 @@ START_TEST(each_cause_of_size_is_named_where_it_applies)
     ending = SUCCEEDS(sill("inspect store --json"));
     SHOWS(ending, "[\"The key whale in events holds 512.0 KiB, 100% of the live data.\", "
                   "\"Other checkpoints pin 1.");
+    SHOWS(ending, " MiB, which comes back when a commit drops them.\"");
+    SHOWS(SUCCEEDS(sill("inspect store --json --checkpoint 1")), " KiB.\"]");
 
     OK(sill_store_commit(writer.store, 2, &test_error));
     put(table, text("new"), 200, test_noise(0, 1 << 20));
