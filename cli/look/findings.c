@@ -115,8 +115,10 @@ static void explain_disk(const struct survey *survey, struct text *out)
                                  ? ", which a lower --keep would free"
                                  : ", which comes back when a commit drops them";
         /* Seen from an older checkpoint, the others include the one that must stay. */
+        const bool is_newest = survey->checkpoints[survey->checkpoint_count - 1].token ==
+                               survey->visit.checkpoint.token;
         text_printf(out, "Other checkpoints pin %s%s.\n", size_label(survey->pinned_bytes).string,
-                    survey->visit.checkpoint.is_current ? remedy : "");
+                    is_newest ? remedy : "");
     }
     if (is_notable(survey, survey->loose_bytes)) {
         text_printf(out,
