@@ -27,11 +27,10 @@ struct reader {
     _Alignas(64) struct table table;
     const struct settings *settings;
     struct source *source;
-    uint64_t rows; /* How many the run has read, from earlier inputs too. */
-    uint64_t
-        rows_before;   /* From those alone; UINT64_MAX if it resumes past this one's first row. */
-    int64_t newest_us; /* The time of the newest row that was not set aside. */
-    enum hurry hurry;  /* For the caller to set. */
+    uint64_t rows;        /* How many the run has read, from earlier inputs too. */
+    uint64_t rows_before; /* From those alone; UINT64_MAX if it resumes within this one. */
+    int64_t newest_us;    /* The time of the newest row that was not set aside. */
+    enum hurry hurry;     /* For the caller to set. */
 
     struct layout_search search;
     struct roll_call roll_call;
