@@ -27,7 +27,7 @@ def numpy_array(column: object) -> Any:
         return array
     # A buffer would show what lies under the mask.
     if array.dtype.kind in "mM":
-        return array.filled(array.dtype.type("NaT"))
+        return array.filled(numpy.array("NaT", array.dtype))
     return numpy.array(array.tolist(), object)
 
 

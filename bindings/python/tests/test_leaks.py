@@ -34,7 +34,8 @@ mallinfo2.restype = MallocInfo
 
 def usage() -> dict[str, int]:
     gc.collect()
-    sys._clear_type_cache()  # It keeps thousands of the names that were looked up.
+    # They keep thousands of the names that were looked up. Python 3.13 renamed the call.
+    getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
     heap = mallinfo2()
     return {
         "heap bytes": heap.used + heap.mapped,
