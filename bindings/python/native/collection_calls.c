@@ -22,7 +22,7 @@ static int as_selection(PyObject *object, void *result)
     sill_selection *selection = result;
     *selection = (sill_selection)SILL_SELECTION_ALL;
     if (PyBytes_Check(object)) {
-        selection->key.end = SILL_SPAN_THROUGH;
+        selection->key.kind = SILL_SPAN_THROUGH;
         return as_bytes(object, &selection->key.from) && as_bytes(object, &selection->key.to);
     }
     return object == Py_None ||
