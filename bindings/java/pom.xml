@@ -24,6 +24,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <flink.version>2.3.0</flink.version>
+    <kafka.version>4.4.0</kafka.version>
     <!-- Where tests keep their stores, and further options for their JVM. -->
     <test.directory>${java.io.tmpdir}</test.directory>
     <test.options/>

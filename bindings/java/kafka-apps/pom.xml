@@ -11,7 +11,6 @@
   <description>Ordinary Kafka Streams applications that check and time state stores</description>
 
   <properties>
-    <kafka.version>4.4.0</kafka.version>
     <!-- Kafka warns of every late record. -->
     <test.options>-Dorg.slf4j.simpleLogger.defaultLogLevel=error</test.options>
   </properties>

@@ -20,7 +20,14 @@
     <resources>
       <resource>
         <directory>${native.directory}/jni</directory>
-        <targetPath>io/sill/native/linux-${os.arch}</targetPath>
+        <targetPath>io/sill/internal/native/linux-${os.arch}</targetPath>
+        <includes>
+          <include>*.so</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>${native.directory}/META-INF</directory>
+        <targetPath>META-INF</targetPath>
       </resource>
     </resources>
     <plugins>

@@ -11,7 +11,6 @@
   <description>Sill as a state backend of Apache Flink: one jar for Flink's lib/</description>
 
   <properties>
-    <flink.version>2.3.0</flink.version>
     <!-- Kryo, in Flink's tests, reads the JDK's private fields. -->
     <test.options>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</test.options>
   </properties>
@@ -100,7 +99,8 @@
                 <filter>
                   <artifact>io.sill:sill-core</artifact>
                   <excludes>
-                    <exclude>META-INF/**</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -10,10 +10,6 @@
   <artifactId>sill-kafka</artifactId>
   <description>Sill as the state store of Kafka Streams</description>
 
-  <properties>
-    <kafka.version>4.4.0</kafka.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.sill</groupId>
@@ -104,7 +100,8 @@
                 <filter>
                   <artifact>io.sill:sill-core</artifact>
                   <excludes>
-                    <exclude>META-INF/**</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**</exclude>
                   </excludes>
                 </filter>
               </filters>

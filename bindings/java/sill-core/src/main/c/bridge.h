@@ -1,4 +1,4 @@
-/* What the native methods of io.sill.Native share. They trust their handles and addresses, which
+/* What the native methods of the class Native share. They trust their handles and addresses, which
  * the Java side keeps alive, and nothing in the memory that the addresses name. */
 #ifndef JNI_BRIDGE_H
 #define JNI_BRIDGE_H
@@ -42,7 +42,7 @@ bool succeeded(JNIEnv *env, sill_status status, const sill_error *error);
 jbyteArray array_of(JNIEnv *env, sill_bytes bytes);
 jlongArray longs_of(JNIEnv *env, const uint64_t *numbers, size_t count);
 
-/* Reads what io.sill.Output wrote: big-endian numbers, and bytes. Past the end it gives zeros. */
+/* Reads what the class Output wrote: big-endian numbers, and bytes. Past the end it gives zeros. */
 struct reader {
     const uint8_t *next;
     size_t left;
@@ -89,6 +89,7 @@ static inline sill_bytes read_sized(struct reader *reader)
     }
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+jint register_checkpoint_calls(JNIEnv *env, jclass native);
 jint register_store_calls(JNIEnv *env, jclass native);
 jint register_table_calls(JNIEnv *env, jclass native);
 jint register_transfer_calls(JNIEnv *env, jclass native);

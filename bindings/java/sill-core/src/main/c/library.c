@@ -51,10 +51,11 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved)
     if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8) != JNI_OK) {
         return JNI_ERR;
     }
-    jclass native = (*env)->FindClass(env, "io/sill/Native");
+    jclass native = (*env)->FindClass(env, "io/sill/internal/Native");
     const bool registered =
         native != NULL &&
         (*env)->RegisterNatives(env, native, methods, COUNT_OF(methods)) == JNI_OK &&
+        register_checkpoint_calls(env, native) == JNI_OK &&
         register_store_calls(env, native) == JNI_OK &&
         register_table_calls(env, native) == JNI_OK &&
         register_transfer_calls(env, native) == JNI_OK;

@@ -178,6 +178,13 @@ static void table_hint_time(JNIEnv *env, jclass native, jlong table, jlong time)
     (void)succeeded(env, sill_table_hint_time(pointer_of(table), time, &error), &error);
 }
 
+static void table_purge(JNIEnv *env, jclass native, jlong table, jlong horizon)
+{
+    (void)native;
+    sill_error error;
+    (void)succeeded(env, sill_table_purge(pointer_of(table), horizon, &error), &error);
+}
+
 static jlongArray table_find_bucket(JNIEnv *env, jclass native, jlong table, jlong time)
 {
     (void)native;
@@ -209,6 +216,7 @@ jint register_store_calls(JNIEnv *env, jclass native)
         NATIVE_METHOD("tableMetadata", "(J)[B", table_metadata),
         NATIVE_METHOD("tableSetMetadata", "(J[B)V", table_set_metadata),
         NATIVE_METHOD("tableHintTime", "(JJ)V", table_hint_time),
+        NATIVE_METHOD("tablePurge", "(JJ)V", table_purge),
         NATIVE_METHOD("tableFindBucket", "(JJ)[J", table_find_bucket),
     };
     return (*env)->RegisterNatives(env, native, methods, COUNT_OF(methods));

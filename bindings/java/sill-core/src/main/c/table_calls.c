@@ -1,13 +1,13 @@
-/* The one call that reads and writes tables. Its request, from io.sill.Batch, is any number of
+/* The one call that reads and writes tables. Its request, from the class Batch, is any number of
  * writes and then at most one query. Numbers are big-endian, and "sized" is a u32 and its bytes.
  *
  *   entry     i64 time, u32 group, u32 key size, u32 field size, u32 value size, the three
  *   write     u32 sill_op_kind, entry
- *   get       u32 SILL_OP_GET, entry                                     reply: the value
- *   list      u32 QUERY_LIST, entry, i64 first item                      reply: page
- *   scan      u32 QUERY_SCAN, range, u32 flags, u32 rows, sized bookmark    reply: page
+ *   get       u32 SILL_OP_GET, entry                                       reply: the value
+ *   list      u32 QUERY_LIST, entry, i64 first item                        reply: page
+ *   scan      u32 QUERY_SCAN, range, u32 flags, u32 rows, sized bookmark   reply: page
  *   earliest  u32 QUERY_EARLIEST, u32 first group, u32 end,
- *             i64 last time, u32 rows                                    reply: page
+ *             i64 last time, u32 rows                                      reply: page
  *   erase     u32 QUERY_ERASE, range
  *   range     u32 first group, u32 last, i64 first time, i64 last, key span, field span
  *   span      u32 sill_span_kind, sized from, sized to
@@ -24,6 +24,7 @@ enum {
     ROW_HEADER_BYTES = 28,
     PAGE_HEADER_BYTES = 12,
     NO_REPLY = -1,
+    LAST_WRITE_EXPIRED = -2,
     KEPT_BYTES_MAX = 4 << 20,
 };
 
@@ -223,10 +224,10 @@ static sill_status run(struct call *call)
     while (call->request.left > 0) {
         const uint32_t kind = read_u32(&call->request);
         if (kind >= QUERY_LIST || count == OPS_AT_ONCE) {
-            const sill_status status = apply(call, ops, count);
+            const sill_status so_far = apply(call, ops, count);
             count = 0;
-            if (status != SILL_OK || kind >= QUERY_LIST) {
-                return status == SILL_OK ? query(call, kind) : status;
+            if (so_far != SILL_OK || kind >= QUERY_LIST) {
+                return so_far == SILL_OK ? query(call, kind) : so_far;
             }
         }
         sill_op *op = &ops[count++];
@@ -234,7 +235,12 @@ static sill_status run(struct call *call)
         op->flags = 0;
         read_entry(&call->request, &op->address, &op->value);
     }
-    return apply(call, ops, count);
+    const sill_status status = apply(call, ops, count);
+    if (status == SILL_OK && count > 0 && ops[count - 1].kind != SILL_OP_GET &&
+        ops[count - 1].status == SILL_EXPIRED) {
+        call->reply_size = LAST_WRITE_EXPIRED;
+    }
+    return status;
 }
 
 static jlong table_call(JNIEnv *env, jclass native, jlong store, jlong table, jlong request,

@@ -1,31 +1,7 @@
-/* Taking checkpoints, listing their files, and making a store from them. */
+/* Listing a checkpoint's files, and making a store from such files. */
 #include <stdlib.h>
 
 #include "bridge.h"
-
-static jlong checkpoint_begin(JNIEnv *env, jclass native, jlong store, jlong id,
-                              jbyteArray metadata)
-{
-    (void)native;
-    const size_t size = (size_t)(*env)->GetArrayLength(env, metadata);
-    jbyte *bytes = (*env)->GetByteArrayElements(env, metadata, NULL);
-    if (bytes == NULL) {
-        return 0;
-    }
-    sill_checkpoint *checkpoint = NULL;
-    sill_error error;
-    const sill_status status =
-        sill_checkpoint_begin(store_of(store), id, (sill_bytes){bytes, size}, &checkpoint, &error);
-    (*env)->ReleaseByteArrayElements(env, metadata, bytes, JNI_ABORT);
-    return succeeded(env, status, &error) ? handle_of(checkpoint) : 0;
-}
-
-static void checkpoint_finish(JNIEnv *env, jclass native, jlong checkpoint)
-{
-    (void)native;
-    sill_error error;
-    (void)succeeded(env, sill_checkpoint_finish(pointer_of(checkpoint), NULL, &error), &error);
-}
 
 static jlong checkpoint_export(JNIEnv *env, jclass native, jlong checkpoint)
 {
@@ -34,50 +10,6 @@ static jlong checkpoint_export(JNIEnv *env, jclass native, jlong checkpoint)
     sill_error error;
     const sill_status status = sill_checkpoint_export(pointer_of(checkpoint), &export, &error);
     return succeeded(env, status, &error) ? handle_of(export) : 0;
-}
-
-static void checkpoint_drop(JNIEnv *env, jclass native, jlong store, jlong id)
-{
-    (void)native;
-    sill_error error;
-    (void)succeeded(env, sill_store_drop_checkpoint(store_of(store), id, 0, &error), &error);
-}
-
-static void checkpoint_cancel(JNIEnv *env, jclass native, jlong checkpoint)
-{
-    (void)env, (void)native;
-    sill_checkpoint_cancel(pointer_of(checkpoint));
-}
-
-static jlong checkpoint_current(JNIEnv *env, jclass native, jlong store)
-{
-    (void)native;
-    sill_checkpoint_info info = SILL_CHECKPOINT_INFO_INIT;
-    sill_error error;
-    const sill_status status = sill_store_find_checkpoint(store_of(store), SILL_CHECKPOINT_CURRENT,
-                                                          0, &info, NULL, &error);
-    return succeeded(env, status, &error) && status == SILL_OK ? info.id : -1;
-}
-
-static jbyteArray checkpoint_metadata(JNIEnv *env, jclass native, jlong store)
-{
-    (void)native;
-    sill_buffer metadata = {NULL, 0, 0};
-    sill_error error;
-    const sill_status status = sill_store_find_checkpoint(store_of(store), SILL_CHECKPOINT_CURRENT,
-                                                          0, NULL, &metadata, &error);
-    jbyteArray array = succeeded(env, status, &error) && status == SILL_OK
-                           ? array_of(env, (sill_bytes){metadata.data, metadata.size})
-                           : NULL;
-    sill_buffer_free(&metadata);
-    return array;
-}
-
-static void commit(JNIEnv *env, jclass native, jlong store, jlong id)
-{
-    (void)native;
-    sill_error error;
-    (void)succeeded(env, sill_store_commit(store_of(store), id, &error), &error);
 }
 
 static jlong export_open(JNIEnv *env, jclass native, jlong store, jlong id)
@@ -120,7 +52,7 @@ static sill_groups read_groups(struct reader *reader)
 }
 
 /* The request: the directory and its groups, then each source's directory, groups and manifest.
- * Only Pool.importStore() can reach its bytes, so they are well formed. */
+ * Only NativePool.importStore() can reach its bytes, so they are well formed. */
 static void import(JNIEnv *env, jclass native, jlong pool, jlong request, jint size, jint count)
 {
     (void)native;
@@ -150,14 +82,7 @@ static void import(JNIEnv *env, jclass native, jlong pool, jlong request, jint s
 jint register_transfer_calls(JNIEnv *env, jclass native)
 {
     static const JNINativeMethod methods[] = {
-        NATIVE_METHOD("checkpointBegin", "(JJ[B)J", checkpoint_begin),
-        NATIVE_METHOD("checkpointMetadata", "(J)[B", checkpoint_metadata),
-        NATIVE_METHOD("checkpointFinish", "(J)V", checkpoint_finish),
         NATIVE_METHOD("checkpointExport", "(J)J", checkpoint_export),
-        NATIVE_METHOD("checkpointDrop", "(JJ)V", checkpoint_drop),
-        NATIVE_METHOD("checkpointCancel", "(J)V", checkpoint_cancel),
-        NATIVE_METHOD("checkpointCurrent", "(J)J", checkpoint_current),
-        NATIVE_METHOD("commit", "(JJ)V", commit),
         NATIVE_METHOD("exportOpen", "(JJ)J", export_open),
         NATIVE_METHOD("exportManifest", "(J)[B", export_manifest),
         NATIVE_METHOD("exportFile", "(JI)[B", export_file),

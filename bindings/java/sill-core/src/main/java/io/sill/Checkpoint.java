@@ -1,36 +1,35 @@
 package io.sill;
 
-/** A checkpoint that has begun. Closing it before it finishes cancels it, and loses no data. */
-public final class Checkpoint implements AutoCloseable {
-    private final Guard store;
-    private final Owned checkpoint;
-    private final long id;
+import io.sill.internal.NativeCheckpoint;
 
-    Checkpoint(Guard store, long id, long handle) {
-        this.store = store;
-        this.checkpoint = new Owned(store, "checkpoint " + id, handle);
-        this.id = id;
+/**
+ * A checkpoint that has begun. It holds its state until it is finished or closed, or its store is.
+ * Several may be open, and finish in any order.
+ */
+public final class Checkpoint implements AutoCloseable {
+    private final NativeCheckpoint checkpoint;
+
+    Checkpoint(NativeCheckpoint checkpoint) {
+        this.checkpoint = checkpoint;
     }
 
     public long id() {
-        return id;
-    }
-
-    /** Makes it durable, while other threads go on using the store. It can be called once. */
-    public void finish() {
-        store.runLong(alive -> Native.checkpointFinish(checkpoint.take()));
+        return checkpoint.id();
     }
 
     /**
-     * Ends it as files to copy, instead of keeping it: nothing is synced. It can be called once.
+     * Makes it durable, while other threads go on using the store. That closes it, whatever the
+     * outcome. After a failed sync the store refuses writes until it is restored.
+     *
+     * @throws SillException {@code GONE} if the store was restored since it began
      */
-    public Export export() {
-        return store.callLong(
-                alive -> new Export(store, Native.checkpointExport(checkpoint.take())));
+    public void finish() {
+        checkpoint.finish();
     }
 
+    /** Cancels it unless it has finished. No data is lost: the next checkpoint covers it. */
     @Override
     public void close() {
-        checkpoint.close(Native::checkpointCancel);
+        checkpoint.close();
     }
 }

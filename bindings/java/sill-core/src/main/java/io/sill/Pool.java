@@ -1,89 +1,128 @@
 package io.sill;
 
-import java.lang.ref.Reference;
+import io.sill.internal.Groups;
+import io.sill.internal.NativePool;
+
 import java.nio.file.Path;
-import java.util.List;
 
-/** One memory budget with its workers, shared by the stores that are opened in it. */
+/**
+ * One memory budget with its worker threads, shared by the stores that are opened in it. The memory
+ * is outside the Java heap. At the limit, calls spill to disk and slow down; they do not fail.
+ */
 public final class Pool implements AutoCloseable {
-    public static final long MEMORY_BYTES_MIN = 1 << 20;
+    /** How to open a pool. It is immutable: start from {@link #DEFAULT}. */
+    public static final class Options {
+        /** 256 MiB, one worker, and no cap on mapped files. */
+        public static final Options DEFAULT = new Options(0, 0, 0);
 
-    /** As in {@code sill_pool_options}, where 0 picks the default. */
-    public record Options(long memoryBytes, long mappedBytesMax, int workers) {
-        public Options {
-            if (memoryBytes < 0 || mappedBytesMax < 0 || workers < 0) {
-                throw new IllegalArgumentException("a pool's options cannot be negative");
+        private final long memoryBytes;
+        private final long mappedBytesMax;
+        private final int workers;
+
+        private Options(long memoryBytes, long mappedBytesMax, int workers) {
+            this.memoryBytes = memoryBytes;
+            this.mappedBytesMax = mappedBytesMax;
+            this.workers = workers;
+        }
+
+        /** The budget, of at least 1 MiB. Spills and merges take up to 8 MiB beside it. */
+        public Options withMemoryBytes(long bytes) {
+            return new Options(positive(bytes, "memoryBytes"), mappedBytesMax, workers);
+        }
+
+        /** A cap on mapped files, which are page cache but show in RSS. 1 maps nothing. */
+        public Options withMappedBytesMax(long bytes) {
+            return new Options(memoryBytes, positive(bytes, "mappedBytesMax"), workers);
+        }
+
+        /** The threads that spill and merge, up to 64. Each past the first takes 4 MiB. */
+        public Options withWorkers(int count) {
+            return new Options(memoryBytes, mappedBytesMax, (int) positive(count, "workers"));
+        }
+
+        private static long positive(long number, String name) {
+            if (number < 1) {
+                throw new SillException(
+                        SillException.Status.INVALID, name + " must be positive, not " + number);
             }
+            return number;
         }
     }
 
-    /** As in {@code sill_pool_stats}. */
-    public record Stats(long memoryBytes, long memoryBytesPeak, long stalls) {}
+    /** A pool's figures at one moment. */
+    public static final class Stats {
+        private final NativePool.Stats figures;
 
-    /** Some groups of a checkpoint whose {@link Export} was copied to {@code directory}. */
-    public record Source(Path directory, byte[] manifest, Groups groups) {}
+        private Stats(NativePool.Stats figures) {
+            this.figures = figures;
+        }
 
-    private final Guard guard;
+        /** What the budget counts. */
+        public long memoryBytes() {
+            return figures.memoryBytes();
+        }
 
-    public Pool(long memoryBytes) {
-        this(new Options(memoryBytes, 0, 0));
+        /** The most that it has counted. */
+        public long memoryBytesPeak() {
+            return figures.memoryBytesPeak();
+        }
+
+        /** How often a call had to spill, or wait for a spill, before going on. */
+        public long stalls() {
+            return figures.stalls();
+        }
+
+        @Override
+        public String toString() {
+            return figures.toString();
+        }
     }
 
-    public Pool(Options options) {
-        NativeLibrary.load();
-        long handle =
-                Native.poolOpen(options.memoryBytes(), options.mappedBytesMax(), options.workers());
-        guard = new Guard("the pool", handle);
+    private static final Groups ONE_GROUP = new Groups(0, 1);
+
+    private final NativePool pool;
+
+    private Pool(NativePool pool) {
+        this.pool = pool;
     }
 
-    /** Opens the store in {@code directory} at its last checkpoint, or makes an empty one. */
-    public Store openStore(Path directory, int groupCount, Groups owned) {
-        byte[] path = Native.text(directory.toString());
-        long handle =
-                guard.callLong(
-                        pool ->
-                                Native.storeOpen(
-                                        pool, path, groupCount, owned.first(), owned.end()));
-        return new Store(directory, owned, handle);
+    /** Opens a pool with a budget of at least 1 MiB, and the other defaults. */
+    public static Pool open(long memoryBytes) {
+        return open(Options.DEFAULT.withMemoryBytes(memoryBytes));
     }
 
     /**
-     * Makes a store in {@code directory} out of the checkpoints of others, for {@link #openStore}.
-     * Every file is checked against its hash. Groups that no source has start empty.
+     * Opens a pool. The first one unpacks and loads the native library.
+     *
+     * @throws UnsatisfiedLinkError if the jar was built for another platform, or no directory lets
+     *     the library be written and run; the system property {@code sill.native.dir} names one
      */
-    public void importStore(Path directory, Groups owned, List<Source> sources) {
-        List<Source> fixed = List.copyOf(sources);
-        Output request = new Output();
-        describe(request, directory, owned);
-        for (Source source : fixed) {
-            describe(request, source.directory(), source.groups());
-            request.writeSized(source.manifest());
-        }
-        Block block = request.block();
-        try {
-            guard.runLong(
-                    pool ->
-                            Native.importStore(
-                                    pool, block.address(), request.size(), fixed.size()));
-        } finally {
-            Reference.reachabilityFence(block.bytes());
-        }
+    public static Pool open(Options options) {
+        return new Pool(
+                new NativePool(
+                        new NativePool.Options(
+                                options.memoryBytes, options.mappedBytesMax, options.workers)));
     }
 
-    private static void describe(Output request, Path directory, Groups groups) {
-        request.writeSized(Native.text(directory.toString()));
-        request.writeInt(groups.first());
-        request.writeInt(groups.end());
+    /**
+     * Opens the store in {@code directory} at its current checkpoint, or makes an empty one. It
+     * makes the directory too, but not its parents. Keep it on a local file system.
+     *
+     * @throws SillException {@code LOCKED} if it is open already; {@code CORRUPT} or {@code
+     *     FOREIGN} rather than ever fall back to older state; {@code INVALID} if it has more than
+     *     one key group, as the stores of Flink and Kafka Streams do
+     */
+    public Store openStore(Path directory) {
+        return new Store(pool.openStore(directory, ONE_GROUP.end(), ONE_GROUP));
     }
 
     public Stats stats() {
-        long[] stats = guard.callLong(Native::poolStats);
-        return new Stats(stats[0], stats[1], stats[2]);
+        return new Stats(pool.stats());
     }
 
-    /** Stores that are open go on, and the pool ends with the last of them. */
+    /** Stores that are open go on, and the workers end with the last of them. */
     @Override
     public void close() {
-        guard.close(Native::poolClose);
+        pool.close();
     }
 }

@@ -1,30 +1,52 @@
 package io.sill;
 
-/** The entries that meet all four conditions. Group and time bounds are inclusive. */
-public record Range(
-        int groupFirst, int groupLast, long timeFirst, long timeLast, Span keys, Span fields) {
-    public static final Range ALL =
-            new Range(0, Integer.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE, Span.ALL, Span.ALL);
+import io.sill.internal.NativeRange;
+import io.sill.internal.Span;
 
-    /** All the fields of one key at one time. */
-    public static Range fieldsOf(int group, long time, byte[] key) {
-        return new Range(group, group, time, time, Span.exactly(key), Span.ALL);
+import java.util.Objects;
+
+/**
+ * The entries at some times and with some keys, whatever their fields. Start from {@link #ALL}:
+ * each method gives a new range, in which it replaces the times or the keys. A range holds the
+ * arrays that it is given.
+ */
+public final class Range {
+    public static final Range ALL = new Range(Long.MIN_VALUE, Long.MAX_VALUE, Span.ALL);
+
+    private final long timeFirst;
+    private final long timeLast;
+    private final Span keys;
+
+    private Range(long timeFirst, long timeLast, Span keys) {
+        this.timeFirst = timeFirst;
+        this.timeLast = timeLast;
+        this.keys = keys;
     }
 
-    public Range inGroup(int group) {
-        return new Range(group, group, timeFirst, timeLast, keys, fields);
+    /** Both ends are included. */
+    public Range withTimes(long first, long last) {
+        return new Range(first, last, keys);
     }
 
-    public Range atTime(long time) {
-        return new Range(groupFirst, groupLast, time, time, keys, fields);
+    public Range withKey(byte[] key) {
+        return with(Span.exactly(Objects.requireNonNull(key, "key")));
     }
 
-    void writeTo(Output request) {
-        request.writeInt(groupFirst);
-        request.writeInt(groupLast);
-        request.writeLong(timeFirst);
-        request.writeLong(timeLast);
-        keys.writeTo(request);
-        fields.writeTo(request);
+    public Range withKeyPrefix(byte[] prefix) {
+        return with(Span.prefix(Objects.requireNonNull(prefix, "prefix")));
+    }
+
+    /** The keys from {@code first} up to, but not including, {@code end}. */
+    public Range withKeys(byte[] first, byte[] end) {
+        Objects.requireNonNull(first, "first");
+        return with(Span.before(first, Objects.requireNonNull(end, "end")));
+    }
+
+    private Range with(Span span) {
+        return new Range(timeFirst, timeLast, span);
+    }
+
+    NativeRange toNative() {
+        return new NativeRange(0, 0, timeFirst, timeLast, keys, Span.ALL);
     }
 }

@@ -1,112 +1,166 @@
 package io.sill;
 
+import io.sill.internal.NativeStore;
+import io.sill.internal.NativeTable;
+
 import java.nio.file.Path;
-import java.util.Objects;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** Tables in one directory. Closing it saves nothing: only a finished checkpoint survives. */
+/**
+ * Tables in one directory, which are checkpointed together. Only a finished checkpoint survives a
+ * close or a crash. {@link Pool#openStore} opens one.
+ */
 public final class Store implements AutoCloseable {
-    /** As in {@code sill_store_stats}. */
-    public record Stats(
-            long memoryBytes,
-            long diskBytes,
-            long files,
-            long spills,
-            long spilledBytes,
-            long merges,
-            long mergedBytes) {}
+    /** A store's figures at one moment. Totals count from its opening. */
+    public static final class Stats {
+        private final NativeStore.Stats figures;
 
-    final Guard guard;
-    private final Path directory;
-    private final Groups groups;
+        private Stats(NativeStore.Stats figures) {
+            this.figures = figures;
+        }
 
-    Store(Path directory, Groups groups, long handle) {
-        this.guard = new Guard("the store in " + directory, handle);
-        this.directory = directory;
-        this.groups = groups;
+        /** Its part of the pool's budget. */
+        public long memoryBytes() {
+            return figures.memoryBytes();
+        }
+
+        /** The size of the spilled files that anything still needs, checkpoints included. */
+        public long diskBytes() {
+            return figures.diskBytes();
+        }
+
+        /** The number of those files. */
+        public long files() {
+            return figures.files();
+        }
+
+        /** The sorted runs that were written from memory, for room or for a checkpoint. */
+        public long spills() {
+            return figures.spills();
+        }
+
+        /** The size of the files that spills wrote. */
+        public long spilledBytes() {
+            return figures.spilledBytes();
+        }
+
+        /** The runs that were written from other runs. */
+        public long merges() {
+            return figures.merges();
+        }
+
+        /** The size of the files that merges wrote. */
+        public long mergedBytes() {
+            return figures.mergedBytes();
+        }
+
+        @Override
+        public String toString() {
+            return figures.toString();
+        }
+    }
+
+    private final NativeStore store;
+    private final Map<String, Table> tables = new HashMap<>();
+
+    Store(NativeStore store) {
+        this.store = store;
     }
 
     public Path directory() {
-        return directory;
+        return store.directory();
     }
 
-    public Groups groups() {
-        return groups;
+    /** Opens a table with {@link Table.Options#DEFAULT}. */
+    public Table openTable(String name) {
+        return openTable(name, Table.Options.DEFAULT);
     }
 
-    /** Opens a table, and makes it if there is none. A {@code bucketSpan} of 0 is one bucket. */
-    public Table table(String name, Table.Kind kind, long bucketSpan) {
-        synchronized (guard) {
-            long table =
-                    Native.tableOpen(
-                            guard.handle(), Native.text(name), kind.rule, kind.flags, bucketSpan);
-            return new Table(this, null, name, kind, table);
+    /**
+     * Opens a table, and makes it if there is none. A name always gives the same object. Like any
+     * write, a new table lasts only once it is checkpointed.
+     *
+     * @throws SillException {@code INVALID} if it exists with other options
+     */
+    public Table openTable(String name, Table.Options options) {
+        NativeTable table = store.table(name, options.kind(), options.bucketSpan);
+        synchronized (tables) {
+            return tables.computeIfAbsent(name, absent -> new Table(table));
         }
     }
 
-    /** The store as it is now, without the writes that still wait in batches. */
-    public View view() {
-        synchronized (guard) {
-            return new View(this, Native.viewOpen(guard.handle()));
-        }
+    /** Begins and finishes a checkpoint, as {@link #beginCheckpoint} describes. */
+    public void checkpoint(long id, byte[] metadata) {
+        beginCheckpoint(id, metadata).finish();
     }
 
-    /** Freezes the state, without the writes that still wait in batches. Ids must rise. */
-    public Checkpoint beginCheckpoint(long id) {
-        return beginCheckpoint(id, new byte[0]);
-    }
-
-    /** The same, with the host's own bytes, which are stored atomically with the state. */
+    /**
+     * Freezes the state of all tables, and returns at once. Writes can go on.
+     *
+     * @param id at least 0, and above the current checkpoint's and every begun one's
+     * @param metadata up to 16 MiB, such as input offsets, stored atomically with the state
+     */
     public Checkpoint beginCheckpoint(long id, byte[] metadata) {
-        Objects.requireNonNull(metadata, "metadata");
-        synchronized (guard) {
-            return new Checkpoint(guard, id, Native.checkpointBegin(guard.handle(), id, metadata));
-        }
+        return new Checkpoint(store.beginCheckpoint(id, metadata));
     }
 
-    /** The metadata of the {@link #currentCheckpoint}, if there is one. */
-    public Optional<byte[]> currentMetadata() {
-        return Optional.ofNullable(guard.callLong(Native::checkpointMetadata));
-    }
-
-    /** The id of the checkpoint that opening the store again would restore, or -1. */
-    public long currentCheckpoint() {
-        return guard.callLong(Native::checkpointCurrent);
-    }
-
-    /** Drops the checkpoints before the newest one at or below {@code id}. */
+    /**
+     * Drops the checkpoints before the newest one at or below {@code id}, but never the current
+     * one, and frees the files that only they needed. Until then every checkpoint is kept.
+     */
     public void commit(long id) {
-        guard.runLong(store -> Native.commit(store, id));
+        store.commit(id);
     }
 
-    /** Drops a checkpoint if it is kept. It may be the current one only if there is no other. */
-    public void dropCheckpoint(long id) {
-        guard.runLong(store -> Native.checkpointDrop(store, id));
+    /** Returns to the current checkpoint, or to an empty store if there is none. */
+    public void restore() {
+        store.restore(NativeStore.CURRENT);
     }
 
-    /** Lists the files of a finished checkpoint, and keeps them on disk until it is closed. */
-    public Export export(long id) {
-        return guard.callLong(store -> new Export(guard, Native.exportOpen(store, id)));
+    /**
+     * Returns to exactly the state of a kept checkpoint, and durably makes it the current one.
+     * Later ones stay until the next checkpoint finishes. Open tables follow the restore; one that
+     * the checkpoint lacks is {@code GONE} until it is opened again.
+     *
+     * @throws SillException {@code MISSING} if it is not kept. On failure the state is as before
+     */
+    public void restore(long id) {
+        if (id < 0) {
+            throw new SillException(
+                    SillException.Status.INVALID, "a checkpoint's id is at least 0, not " + id);
+        }
+        store.restore(id);
     }
 
-    /** Moves all that is in memory to disk. Results never depend on it: it is for tests. */
-    public void spill() {
-        guard.runLong(Native::storeSpill);
+    /**
+     * The checkpoint that opening the store again would restore: the one restored last or, if any
+     * has finished since, the highest of those.
+     */
+    public Optional<CheckpointInfo> currentCheckpoint() {
+        return store.currentCheckpoint().map(CheckpointInfo::new);
     }
 
-    /** Finishes the spills and merges that are due. */
-    public void settle() {
-        guard.runLong(Native::storeSettle);
+    /**
+     * The kept checkpoints, in the order in which they began. If another thread finishes or drops
+     * one meanwhile, the list may skip or repeat one.
+     */
+    public List<CheckpointInfo> checkpoints() {
+        return store.checkpoints().stream().map(CheckpointInfo::new).toList();
     }
 
     public Stats stats() {
-        long[] stats = guard.callLong(Native::storeStats);
-        return new Stats(stats[0], stats[1], stats[2], stats[3], stats[4], stats[5], stats[6]);
+        return new Stats(store.stats());
     }
 
-    /** Waits for calls under way, and ends the store's tables, views, checkpoints and exports. */
+    /**
+     * Waits for the calls under way, discards what no finished checkpoint holds, and closes the
+     * store's tables and begun checkpoints.
+     */
     @Override
     public void close() {
-        guard.close(Native::storeClose);
+        store.close();
     }
 }

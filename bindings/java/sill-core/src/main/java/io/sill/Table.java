@@ -1,122 +1,219 @@
 package io.sill;
 
-import java.lang.ref.Reference;
+import io.sill.internal.Batch;
+import io.sill.internal.Input;
+import io.sill.internal.NativeTable;
+import io.sill.internal.Output;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
+
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.function.IntFunction;
 
-/** Entries addressed by (group, key, time, field). A {@link Batch} reads and writes them. */
+/**
+ * Entries by {@link Address}, in memory or spilled. A value, or an item of a list, may take 256
+ * MiB. A write is seen by every later call, and never reads the disk.
+ *
+ * <p>{@link Store#openTable} opens a table, and it closes with its store.
+ */
 public final class Table {
-    public static final int KEY_SIZE_MAX = 1 << 20;
-    public static final int VALUE_SIZE_MAX = 256 << 20;
+    /** What an entry is. Later releases may add to these. */
+    public enum Rule {
+        /** One value. */
+        REPLACE,
+        /** A list of items. */
+        APPEND
+    }
 
-    public enum Kind {
-        /** An entry is one value. */
-        VALUES(0, 0),
-        /** An entry is a list of items. */
-        LISTS(1, 0),
-        /** Values that are ordered by time before key, as timers need. */
-        VALUES_BY_TIME(0, 1);
+    /** What a table is, for all its life. It is immutable: start from {@link #DEFAULT}. */
+    public static final class Options {
+        /** Single values in one bucket, in the order of their keys. */
+        public static final Options DEFAULT = new Options(Rule.REPLACE, 0, false);
 
-        final int rule;
-        final int flags;
+        private final Rule rule;
+        private final boolean timeMajor;
+        final long bucketSpan;
 
-        Kind(int rule, int flags) {
+        private Options(Rule rule, long bucketSpan, boolean timeMajor) {
             this.rule = rule;
-            this.flags = flags;
+            this.bucketSpan = bucketSpan;
+            this.timeMajor = timeMajor;
+        }
+
+        public Options withRule(Rule entryRule) {
+            return new Options(Objects.requireNonNull(entryRule, "rule"), bucketSpan, timeMajor);
+        }
+
+        /**
+         * Entries that share {@code floor(time / span)} are a bucket, which is spilled and purged
+         * as one. A window's length suits it. Keep live buckets to some thousands; 0 makes one.
+         */
+        public Options withBucketSpan(long span) {
+            return new Options(rule, span, timeMajor);
+        }
+
+        /** Orders a bucket by (time, key, field), as timers need, not by (key, time, field). */
+        public Options withTimeMajor(boolean byTime) {
+            return new Options(rule, bucketSpan, byTime);
+        }
+
+        NativeTable.Kind kind() {
+            if (rule == Rule.APPEND) {
+                return timeMajor ? NativeTable.Kind.LISTS_BY_TIME : NativeTable.Kind.LISTS;
+            }
+            return timeMajor ? NativeTable.Kind.VALUES_BY_TIME : NativeTable.Kind.VALUES;
         }
     }
 
-    /** As in {@code sill_bucket_info}: its records include old versions and deletes. */
-    public record Bucket(long timeFirst, long timeLast, long records) {}
+    private static final byte[] EMPTY = {};
 
-    private final Guard guard;
-    private final Groups groups;
-    private final Owned view;
-    private final String name;
-    private final Kind kind;
-    private final long handle;
+    /** No write ever waits in it. Its monitor guards it and the two buffers. */
+    private final Batch<Output> batch;
 
-    Table(Store store, Owned view, String name, Kind kind, long handle) {
-        this.guard = store.guard;
-        this.groups = store.groups();
-        this.view = view;
-        this.name = name;
-        this.kind = kind;
-        this.handle = handle;
+    private final Input reply = new Input();
+    private final Rows<Input> rows = new Rows<>(new Input());
+
+    Table(NativeTable table) {
+        batch = new Batch<>(table, new Output());
     }
 
     public String name() {
-        return name;
+        return batch.table().name();
     }
 
-    public Kind kind() {
-        return kind;
-    }
-
-    public Groups groups() {
-        return groups;
-    }
-
-    /** The host's own bytes about the table. Empty at first, and checkpointed. */
-    public byte[] metadata() {
-        synchronized (guard) {
-            checkOpen();
-            return Native.tableMetadata(handle);
+    /** The entry's value, or null if there is none. For lists, use {@link #readList}. */
+    public byte[] get(Address address) {
+        synchronized (batch) {
+            start(address);
+            return batch.get(reply) ? reply.readRemaining() : null;
         }
     }
 
-    public void setMetadata(byte[] metadata) {
-        Objects.requireNonNull(metadata, "metadata");
-        synchronized (guard) {
-            checkOpen();
-            Native.tableSetMetadata(handle, metadata);
+    /**
+     * Sets the entry. A list becomes this one item.
+     *
+     * @return false if the write was dropped, since its time has been purged
+     */
+    public boolean put(Address address, byte[] value) {
+        return write(Batch.Write.PUT, address, value);
+    }
+
+    /**
+     * Adds an item to the end of a list, in a table of {@link Rule#APPEND}.
+     *
+     * @return false if the write was dropped, since its time has been purged
+     */
+    public boolean append(Address address, byte[] item) {
+        return write(Batch.Write.APPEND, address, item);
+    }
+
+    /** Deletes the entry, if there is one. */
+    public void delete(Address address) {
+        write(Batch.Write.DELETE, address, EMPTY);
+    }
+
+    /** Deletes the entries in a range. After a failure some may be left; call it again. */
+    public void deleteRange(Range range) {
+        synchronized (batch) {
+            batch.deleteRange(range.toNative());
         }
     }
 
-    /** Says that buckets before {@code time} will seldom be read, so that they spill first. */
-    public void hintTime(long time) {
-        synchronized (guard) {
-            checkOpen();
-            Native.tableHintTime(handle, time);
+    /**
+     * Deletes every entry with a time below {@code horizon}, at a cost per file rather than per
+     * entry, and drops later writes there. Only a restore takes the horizon back. The disk returns
+     * once no kept checkpoint needs it.
+     */
+    public void purge(long horizon) {
+        batch.table().purge(horizon);
+    }
+
+    /**
+     * The entries in a range, one bucket after another, with a row for each item of a list.
+     *
+     * <p>An iterator reads a page at a time and holds nothing in the store, so it needs no closing.
+     * The table may be written meanwhile, and later pages show those writes.
+     */
+    public Iterable<Row> scan(Range range) {
+        return walk(range);
+    }
+
+    /** As {@link #scan}, in the reverse order. The items of one list still come first to last. */
+    public Iterable<Row> scanBackward(Range range) {
+        return walk(range, Scan.Option.BACKWARD);
+    }
+
+    /** The items of a list, a page at a time as in {@link #scan}. An absent list is empty. */
+    public Iterable<byte[]> readList(Address address) {
+        Objects.requireNonNull(address, "address");
+        return () -> new Pages<>(firstItem -> readItems(address, firstItem));
+    }
+
+    /**
+     * Up to {@code rowsMax} of the first entries with times through {@code timeLast}: the timers
+     * that are due. The table must be time-major and hold no lists. Delete the rows that are dealt
+     * with, and ask again until there are none.
+     */
+    public List<Row> earliest(long timeLast, int rowsMax) {
+        if (rowsMax < 1) {
+            throw new SillException(
+                    SillException.Status.INVALID, "rowsMax must be positive, not " + rowsMax);
+        }
+        synchronized (batch) {
+            batch.earliest(batch.table().groups(), timeLast, rowsMax, rows);
+            return copyPage(this::copyRow).elements();
         }
     }
 
-    /** The first bucket that ends at or after {@code time}. All its entries may be deleted. */
-    public Optional<Bucket> findBucket(long time) {
-        synchronized (guard) {
-            checkOpen();
-            return Optional.ofNullable(Native.tableFindBucket(handle, time))
-                    .map(found -> new Bucket(found[0], found[1], found[2]));
+    private void start(Address address) {
+        batch.key(0, address.time()).write(address.key());
+        batch.field().write(address.field());
+    }
+
+    private boolean write(Batch.Write write, Address address, byte[] value) {
+        synchronized (batch) {
+            start(address);
+            batch.value().write(value);
+            return batch.writeNow(write);
         }
     }
 
-    boolean isReadOnly() {
-        return view != null;
+    private Iterable<Row> walk(Range range, Scan.Option... options) {
+        Objects.requireNonNull(range, "range");
+        return () -> {
+            Scan scan = new Scan(range.toNative(), options);
+            return new Pages<>(rowsRead -> readRows(scan));
+        };
     }
 
-    /** Runs the request between two offsets. See {@link Native#tableCall}. */
-    long call(Block request, int from, int to, Block reply) {
-        Objects.checkFromToIndex(from, to, request.capacity());
-        try {
-            synchronized (guard) {
-                return Native.tableCall(
-                        checkOpen(),
-                        handle,
-                        request.address() + from,
-                        to - from,
-                        reply.address(),
-                        reply.capacity());
-            }
-        } finally {
-            Reference.reachabilityFence(request.bytes());
-            Reference.reachabilityFence(reply.bytes());
+    private Pages.Page<Row> readRows(Scan scan) {
+        synchronized (batch) {
+            batch.scan(scan, 0, rows);
+            return copyPage(this::copyRow);
         }
     }
 
-    private long checkOpen() {
-        if (view != null) {
-            view.handle();
+    private Pages.Page<byte[]> readItems(Address address, long firstItem) {
+        synchronized (batch) {
+            start(address);
+            batch.readList(firstItem, rows);
+            return copyPage(row -> rows.value(row).readRemaining());
         }
-        return guard.handle();
+    }
+
+    private <T> Pages.Page<T> copyPage(IntFunction<T> copy) {
+        List<T> elements = new ArrayList<>(rows.count());
+        for (int row = 0; row < rows.count(); row++) {
+            elements.add(copy.apply(row));
+        }
+        return new Pages.Page<>(elements, rows.hasMore());
+    }
+
+    private Row copyRow(int row) {
+        byte[] key = rows.key(row).readRemaining();
+        byte[] field = rows.field(row).readRemaining();
+        return new Row(Address.of(key, rows.time(row), field), rows.value(row).readRemaining());
     }
 }

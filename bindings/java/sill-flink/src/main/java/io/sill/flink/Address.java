@@ -1,8 +1,8 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Range;
-import io.sill.Rows;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Rows;
 
 import java.util.Arrays;
 
@@ -16,8 +16,8 @@ record Address(int group, long time, byte[] key) {
         batch.key(group, time).write(key);
     }
 
-    Range fields() {
-        return Range.fieldsOf(group, time, key);
+    NativeRange fields() {
+        return NativeRange.fieldsOf(group, time, key);
     }
 
     boolean isSameAs(Address other) {

@@ -1,6 +1,6 @@
 package io.sill.flink;
 
-import io.sill.Store;
+import io.sill.internal.NativeStore;
 
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -21,14 +21,14 @@ import java.util.Map;
 
 /** A backend's states by name, those that were restored and are not in use included. */
 final class Catalog {
-    private final Store store;
+    private final NativeStore store;
     private final Map<String, StateTable> tables = new LinkedHashMap<>();
 
-    Catalog(Store store) {
+    Catalog(NativeStore store) {
         this.store = store;
     }
 
-    Store store() {
+    NativeStore store() {
         return store;
     }
 

@@ -1,7 +1,7 @@
 package io.sill.flink;
 
-import io.sill.Checkpoint;
-import io.sill.Export;
+import io.sill.internal.Export;
+import io.sill.internal.NativeCheckpoint;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.fs.CloseableRegistry;
@@ -43,8 +43,6 @@ import java.util.stream.Collectors;
  * what was in memory to the local directory, and uploads the files that storage lacks.
  */
 final class Checkpointer {
-    /** The one private file of a state handle, by which a restore knows that it is Sill's. */
-    static final String MANIFEST = "sill-manifest";
 
     private final UUID backendId = UUID.randomUUID();
     private final Catalog catalog;
@@ -70,7 +68,7 @@ final class Checkpointer {
         this.ledger = ledger;
         this.transfers = transfers;
         this.keepsLocally = keepsLocally;
-        this.lastLocalId = catalog.store().currentCheckpoint();
+        this.lastLocalId = catalog.store().currentId();
         if (lastLocalId >= 0) {
             // Nothing restores from the local directory, and the import would hold its files for
             // good.
@@ -93,18 +91,18 @@ final class Checkpointer {
             return DoneFuture.of(SnapshotResult.empty());
         }
         var meta = new KeyedBackendSerializationProxy<>(keySerializer, states, false);
-        Checkpoint local = catalog.store().beginCheckpoint(++lastLocalId);
+        NativeCheckpoint local = catalog.store().beginCheckpoint(++lastLocalId);
         ledger.begin(checkpointId, sharing);
         return new Upload(checkpointId, local, meta, storage, sharing)
                 .toAsyncSnapshotFutureTask(cancellation);
     }
 
     /** One at a time, so that no commit drops a checkpoint before its export holds its files. */
-    private synchronized Export keepAndExport(Checkpoint local) {
+    private synchronized Export keepAndExport(NativeCheckpoint local) {
         local.finish();
         Export export = catalog.store().export(local.id());
         try {
-            catalog.store().commit(catalog.store().currentCheckpoint());
+            catalog.store().commit(catalog.store().currentId());
         } catch (RuntimeException e) {
             export.close();
             throw e;
@@ -114,7 +112,7 @@ final class Checkpointer {
 
     private final class Upload extends AsyncSnapshotCallable<SnapshotResult<KeyedStateHandle>> {
         private final long checkpointId;
-        private final Checkpoint local;
+        private final NativeCheckpoint local;
         private final KeyedBackendSerializationProxy<?> meta;
         private final CheckpointStreamFactory storage;
         private final CheckpointedStateScope fileScope;
@@ -123,7 +121,7 @@ final class Checkpointer {
 
         Upload(
                 long checkpointId,
-                Checkpoint local,
+                NativeCheckpoint local,
                 KeyedBackendSerializationProxy<?> meta,
                 CheckpointStreamFactory storage,
                 SharingFilesStrategy sharing) {
@@ -156,7 +154,7 @@ final class Checkpointer {
                                 keyGroups,
                                 checkpointId,
                                 files,
-                                new ArrayList<>(List.of(HandleAndLocalPath.of(manifest, MANIFEST))),
+                                new ArrayList<>(List.of(Format.label(manifest))),
                                 metaHandle,
                                 written.stream().mapToLong(StreamStateHandle::getStateSize).sum());
                 checkNotCancelled();

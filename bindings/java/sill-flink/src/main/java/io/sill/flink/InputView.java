@@ -1,7 +1,7 @@
 package io.sill.flink;
 
-import io.sill.Input;
-import io.sill.Rows;
+import io.sill.internal.Input;
+import io.sill.internal.Rows;
 
 import org.apache.flink.core.memory.DataInputView;
 

@@ -1,7 +1,7 @@
 package io.sill.flink;
 
-import io.sill.Range;
-import io.sill.Scan;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Scan;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -28,7 +28,7 @@ final class KeyStreams<K> {
     }
 
     <N> Stream<Tuple2<K, N>> keysAndNamespaces(StateTable table) {
-        Entries<N> entries = new Entries<>(table, Range.ALL, new byte[0]);
+        Entries<N> entries = new Entries<>(table, NativeRange.ALL, new byte[0]);
         return streamOf(() -> entries.next() ? entries.current : null);
     }
 
@@ -38,7 +38,8 @@ final class KeyStreams<K> {
         List<Entries<N>> toAdvance = new ArrayList<>();
         for (StateTable table : tables) {
             byte[] suffix = serialize(table, namespace);
-            Range range = Range.ALL.atTime(table.layout.timeOf(suffix, 0, suffix.length));
+            NativeRange range =
+                    NativeRange.ALL.atTime(table.layout.timeOf(suffix, 0, suffix.length));
             toAdvance.add(new Entries<>(table, range, suffix));
         }
         return streamOf(
@@ -85,7 +86,7 @@ final class KeyStreams<K> {
         private Tuple2<K, N> current;
 
         /** An empty {@code wantedNamespace} takes all. */
-        Entries(StateTable table, Range range, byte[] wantedNamespace) {
+        Entries(StateTable table, NativeRange range, byte[] wantedNamespace) {
             this.cursor =
                     new RowCursor(table.settled(), new Scan(range, Scan.Option.ADDRESSES_ONLY));
             this.namespaceSerializer = table.<N, Object>stateMeta().getNamespaceSerializer();

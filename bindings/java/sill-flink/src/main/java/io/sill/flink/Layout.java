@@ -1,6 +1,6 @@
 package io.sill.flink;
 
-import io.sill.Rows;
+import io.sill.internal.Rows;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;

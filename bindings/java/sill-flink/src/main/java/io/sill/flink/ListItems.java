@@ -1,8 +1,8 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Rows;
-import io.sill.Table;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeTable;
+import io.sill.internal.Rows;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
@@ -29,7 +29,7 @@ final class ListItems {
 
     ListItems(Batch<OutputView> batch) {
         this.batch = batch;
-        this.isOneItem = batch.table().kind() != Table.Kind.LISTS;
+        this.isOneItem = batch.table().kind() != NativeTable.Kind.LISTS;
     }
 
     /** After an element: whether the item has another. */

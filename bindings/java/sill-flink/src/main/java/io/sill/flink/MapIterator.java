@@ -1,7 +1,7 @@
 package io.sill.flink;
 
-import io.sill.Rows;
-import io.sill.Scan;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
 
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.util.FlinkRuntimeException;

@@ -1,11 +1,11 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Range;
-import io.sill.Rows;
-import io.sill.Scan;
-import io.sill.Store;
-import io.sill.View;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeRange;
+import io.sill.internal.NativeStore;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
+import io.sill.internal.View;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.base.MapSerializer;
@@ -61,13 +61,13 @@ final class Migration {
         return (TtlAwareSerializer<Object, ?>) part;
     }
 
-    void run(Store store) throws StateMigrationException {
+    void run(NativeStore store) throws StateMigrationException {
         table.settled().flush();
         try (View view = store.view()) {
             RowCursor cursor =
                     new RowCursor(
                             OutputView.newBatch(view.table(table.batch.table())),
-                            new Scan(Range.ALL));
+                            new Scan(NativeRange.ALL));
             while (cursor.next()) {
                 rewrite(cursor.rows, cursor.row);
             }

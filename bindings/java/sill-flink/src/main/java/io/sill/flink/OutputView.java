@@ -1,8 +1,8 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Output;
-import io.sill.Table;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeTable;
+import io.sill.internal.Output;
 
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -11,7 +11,7 @@ import java.io.IOException;
 
 /** Lets Flink's serializers write Sill's requests in place. */
 final class OutputView extends Output implements DataOutputView {
-    static Batch<OutputView> newBatch(Table table) {
+    static Batch<OutputView> newBatch(NativeTable table) {
         return new Batch<>(table, new OutputView());
     }
 

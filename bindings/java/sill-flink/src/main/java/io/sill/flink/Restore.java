@@ -1,7 +1,7 @@
 package io.sill.flink;
 
-import io.sill.Groups;
-import io.sill.Pool;
+import io.sill.internal.Groups;
+import io.sill.internal.NativePool;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
@@ -85,9 +85,9 @@ final class Restore<K> {
     private Catalog fromCheckpoints(List<KeyedStateHandle> handles)
             throws IOException, StateMigrationException {
         List<StateMetaInfoSnapshot> states = new ArrayList<>();
-        List<Pool.Source> sources = new ArrayList<>();
+        List<NativePool.Source> sources = new ArrayList<>();
         for (KeyedStateHandle handle : handles) {
-            IncrementalRemoteKeyedStateHandle checkpoint = requireSills(handle);
+            IncrementalRemoteKeyedStateHandle checkpoint = Format.require(handle);
             KeyedBackendSerializationProxy<K> meta = readMeta(checkpoint);
             if (sources.isEmpty()) {
                 Catalog.requireSameBytes(
@@ -105,7 +105,7 @@ final class Restore<K> {
                             checkpoint
                                     .getKeyGroupRange()
                                     .getIntersection(parameters.getKeyGroupRange()));
-            sources.add(new Pool.Source(workspace.downloadDirectory(), manifest, groups));
+            sources.add(new NativePool.Source(workspace.downloadDirectory(), manifest, groups));
             checkpoint
                     .getSharedState()
                     .forEach(file -> files.putIfAbsent(file.getLocalPath(), file.getHandle()));
@@ -118,22 +118,6 @@ final class Restore<K> {
         FileUtils.deleteDirectory(workspace.downloadDirectory().toFile());
         states.forEach(catalog::restore);
         return catalog;
-    }
-
-    private static IncrementalRemoteKeyedStateHandle requireSills(KeyedStateHandle handle)
-            throws IOException {
-        if (handle instanceof IncrementalRemoteKeyedStateHandle checkpoint
-                && checkpoint.getPrivateState().size() == 1
-                && checkpoint
-                        .getPrivateState()
-                        .get(0)
-                        .getLocalPath()
-                        .equals(Checkpointer.MANIFEST)) {
-            return checkpoint;
-        }
-        throw new IOException(
-                "the state is in another backend's own format. To move a job to Sill, take a"
-                        + " savepoint in the canonical format and resume from that");
     }
 
     private KeyedBackendSerializationProxy<K> readMeta(IncrementalRemoteKeyedStateHandle checkpoint)

@@ -1,9 +1,9 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Range;
-import io.sill.Rows;
-import io.sill.Scan;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
 
 /** Steps through a scan row by row. It needs no closing. */
 final class RowCursor {
@@ -33,7 +33,8 @@ final class RowCursor {
     }
 
     static int countEntries(Batch<OutputView> batch) {
-        RowCursor cursor = new RowCursor(batch, new Scan(Range.ALL, Scan.Option.ADDRESSES_ONLY));
+        RowCursor cursor =
+                new RowCursor(batch, new Scan(NativeRange.ALL, Scan.Option.ADDRESSES_ONLY));
         int count = 0;
         while (cursor.next()) {
             count++;

@@ -1,7 +1,7 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.View;
+import io.sill.internal.Batch;
+import io.sill.internal.View;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.AbstractKeyedStateBackend;

@@ -1,9 +1,9 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Range;
-import io.sill.Rows;
-import io.sill.Scan;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
 
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.CompositeKeySerializationUtils;
@@ -66,7 +66,9 @@ final class SavepointIterator implements KeyValueStateIterator {
             isNewState = true;
             cursor =
                     new RowCursor(
-                            sources.get(state).batch(), new Scan(Range.ALL.inGroup(group)), rows);
+                            sources.get(state).batch(),
+                            new Scan(NativeRange.ALL.inGroup(group)),
+                            rows);
             hasRow = cursor.next();
         }
         return true;

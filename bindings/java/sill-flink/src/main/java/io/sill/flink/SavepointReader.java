@@ -1,6 +1,6 @@
 package io.sill.flink;
 
-import io.sill.Table;
+import io.sill.internal.NativeTable;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -80,8 +80,8 @@ final class SavepointReader<K> {
         int keyEnd = table.isMap() ? findUserKey(table, key) : key.length;
         int keyStart = groupBytes + table.layout.timeBytes();
         long time = table.layout.timeOf(key, groupBytes, keyEnd);
-        if (table.batch.table().kind() == Table.Kind.LISTS
-                && value.length > Table.VALUE_SIZE_MAX / 16) {
+        if (table.batch.table().kind() == NativeTable.Kind.LISTS
+                && value.length > NativeTable.VALUE_SIZE_MAX / 16) {
             putLongList(
                     table,
                     new Address(group, time, Arrays.copyOfRange(key, keyStart, keyEnd)),

@@ -1,8 +1,8 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Rows;
-import io.sill.Scan;
+import io.sill.internal.Batch;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
 
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;

@@ -1,6 +1,6 @@
 package io.sill.flink;
 
-import io.sill.Store;
+import io.sill.internal.NativeStore;
 
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
@@ -13,7 +13,7 @@ final class SillMetrics {
     private SillMetrics() {}
 
     static void register(
-            MetricGroup operator, Store store, SlotMemory memory, AtomicLong expiredEntries) {
+            MetricGroup operator, NativeStore store, SlotMemory memory, AtomicLong expiredEntries) {
         MetricGroup group = operator.addGroup("sill");
         gauge(group, "memoryBytes", () -> store.stats().memoryBytes());
         gauge(group, "diskBytes", () -> store.stats().diskBytes());

@@ -1,6 +1,6 @@
 package io.sill.flink;
 
-import io.sill.Pool;
+import io.sill.internal.NativePool;
 
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -56,7 +56,7 @@ public final class SillOptions {
                             "Also keep the latest checkpoint in the local directory, where sill"
                                     + " inspect and sill scan can read it.");
 
-    private static final int THREADS_MAX = 64;
+    private static final int THREADS_MAX = NativePool.WORKERS_MAX;
 
     private SillOptions() {}
 
@@ -76,7 +76,7 @@ public final class SillOptions {
         }
         checkThreads(merged, WORKERS);
         checkThreads(merged, TRANSFER_THREADS);
-        checkSize(merged, FIXED_MEMORY_PER_SLOT, Pool.MEMORY_BYTES_MIN);
+        checkSize(merged, FIXED_MEMORY_PER_SLOT, NativePool.MEMORY_BYTES_MIN);
         checkSize(merged, MAPPED_MEMORY_PER_SLOT, 1);
         return merged;
     }

@@ -1,6 +1,6 @@
 package io.sill.flink;
 
-import io.sill.Batch;
+import io.sill.internal.Batch;
 
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;

@@ -15,8 +15,11 @@ import org.apache.flink.runtime.state.metrics.SizeTrackingStateConfig;
 
 import java.io.IOException;
 
-/** Keeps keyed state and timers in Sill. Operator state stays on the heap, as with any backend. */
-public class SillStateBackend extends AbstractManagedMemoryStateBackend
+/**
+ * Keeps keyed state and timers in Sill. Operator state stays on the heap, as with any backend. A
+ * job names {@link SillStateBackendFactory} instead; this class is for calls that take a backend.
+ */
+public final class SillStateBackend extends AbstractManagedMemoryStateBackend
         implements ConfigurableStateBackend {
     private static final long serialVersionUID = 1L;
 

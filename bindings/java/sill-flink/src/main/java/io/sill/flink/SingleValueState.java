@@ -1,7 +1,7 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Input;
+import io.sill.internal.Batch;
+import io.sill.internal.Input;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.util.function.BiFunctionWithException;

@@ -1,6 +1,6 @@
 package io.sill.flink;
 
-import io.sill.Pool;
+import io.sill.internal.NativePool;
 
 import org.apache.flink.configuration.IllegalConfigurationException;
 import org.apache.flink.configuration.MemorySize;
@@ -11,7 +11,7 @@ import org.apache.flink.runtime.memory.OpaqueMemoryResource;
 import org.apache.flink.runtime.state.StateBackend.KeyedStateBackendParameters;
 
 /** The pool that all the backends in one slot share. Flink closes it after the last of them. */
-record SlotMemory(Pool pool, long budgetBytes) implements AutoCloseable {
+record SlotMemory(NativePool pool, long budgetBytes) implements AutoCloseable {
     /** A pool's jobs take this much beside its budget, for each worker and for the callers. */
     private static final long JOB_BYTES = 4 << 20;
 
@@ -37,13 +37,14 @@ record SlotMemory(Pool pool, long budgetBytes) implements AutoCloseable {
 
     private static SlotMemory open(long bytes, ReadableConfig options) {
         int workers = options.get(SillOptions.WORKERS);
-        long budgetBytes = Math.max(bytes - (workers + 1) * JOB_BYTES, Pool.MEMORY_BYTES_MIN);
+        long budgetBytes = Math.max(bytes - (workers + 1) * JOB_BYTES, NativePool.MEMORY_BYTES_MIN);
         long mappedBytesMax =
                 options.getOptional(SillOptions.MAPPED_MEMORY_PER_SLOT)
                         .orElse(MemorySize.ZERO)
                         .getBytes();
         return new SlotMemory(
-                new Pool(new Pool.Options(budgetBytes, mappedBytesMax, workers)), budgetBytes);
+                new NativePool(new NativePool.Options(budgetBytes, mappedBytesMax, workers)),
+                budgetBytes);
     }
 
     @Override

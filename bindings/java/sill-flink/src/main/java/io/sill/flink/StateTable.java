@@ -1,8 +1,8 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Store;
-import io.sill.Table;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeStore;
+import io.sill.internal.NativeTable;
 
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -34,21 +34,21 @@ final class StateTable {
     /** What a canonical savepoint filters the values, list elements or map values through. */
     StateSnapshotTransformFactory<?> transforms = StateSnapshotTransformFactory.noTransform();
 
-    StateTable(Store store, RegisteredStateMetaInfoBase meta) {
+    StateTable(NativeStore store, RegisteredStateMetaInfoBase meta) {
         this.meta = meta;
         Layout fresh;
-        Table table;
+        NativeTable table;
         if (meta instanceof RegisteredKeyValueStateBackendMetaInfo<?, ?> state) {
             fresh = Layout.ofNamespace(state.getNamespaceSerializer());
             boolean appends = isList() && !meta.getName().equals(SESSIONS_OF_KEY);
             table =
                     store.table(
                             tableName(meta.getName()),
-                            appends ? Table.Kind.LISTS : Table.Kind.VALUES,
+                            appends ? NativeTable.Kind.LISTS : NativeTable.Kind.VALUES,
                             1);
         } else if (meta instanceof RegisteredPriorityQueueStateBackendMetaInfo<?> queue) {
             fresh = Layout.ofQueue(queue.getElementSerializer());
-            table = store.table(tableName(meta.getName()), Table.Kind.VALUES_BY_TIME, 0);
+            table = store.table(tableName(meta.getName()), NativeTable.Kind.VALUES_BY_TIME, 0);
         } else {
             throw new IllegalArgumentException("\"" + meta.getName() + "\" is not keyed state");
         }

@@ -1,7 +1,7 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Rows;
+import io.sill.internal.Batch;
+import io.sill.internal.Rows;
 
 import java.util.Arrays;
 

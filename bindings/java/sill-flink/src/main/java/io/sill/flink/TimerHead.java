@@ -1,8 +1,8 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Groups;
-import io.sill.Rows;
+import io.sill.internal.Batch;
+import io.sill.internal.Groups;
+import io.sill.internal.Rows;
 
 import java.util.BitSet;
 import java.util.TreeSet;

@@ -1,11 +1,11 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Groups;
-import io.sill.Range;
-import io.sill.Scan;
-import io.sill.Store;
-import io.sill.View;
+import io.sill.internal.Batch;
+import io.sill.internal.Groups;
+import io.sill.internal.NativeRange;
+import io.sill.internal.NativeStore;
+import io.sill.internal.Scan;
+import io.sill.internal.View;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  */
 final class TimerQueue<T extends PriorityComparable<? super T> & Keyed<?>>
         implements KeyGroupedInternalPriorityQueue<T> {
-    private final Store store;
+    private final NativeStore store;
     private final StateTable table;
     private final Layout layout;
     private final int groupCount;
@@ -45,7 +45,7 @@ final class TimerQueue<T extends PriorityComparable<? super T> & Keyed<?>>
     private StoredTimer peeked;
     private T peekedElement;
 
-    TimerQueue(Store store, StateTable table, int groupCount) {
+    TimerQueue(NativeStore store, StateTable table, int groupCount) {
         this.store = store;
         this.table = table;
         this.layout = table.layout;
@@ -131,7 +131,7 @@ final class TimerQueue<T extends PriorityComparable<? super T> & Keyed<?>>
     @Override
     public Set<T> getSubsetForKeyGroup(int group) {
         Set<T> subset = new HashSet<>();
-        iterate(table.batch, Range.ALL.inGroup(group)).forEachRemaining(subset::add);
+        iterate(table.batch, NativeRange.ALL.inGroup(group)).forEachRemaining(subset::add);
         return subset;
     }
 
@@ -141,10 +141,11 @@ final class TimerQueue<T extends PriorityComparable<? super T> & Keyed<?>>
         table.batch.flush();
         View view = store.view();
         return CloseableIterator.adapterForIterator(
-                iterate(OutputView.newBatch(view.table(table.batch.table())), Range.ALL), view);
+                iterate(OutputView.newBatch(view.table(table.batch.table())), NativeRange.ALL),
+                view);
     }
 
-    private Iterator<T> iterate(Batch<OutputView> batch, Range range) {
+    private Iterator<T> iterate(Batch<OutputView> batch, NativeRange range) {
         RowCursor cursor = new RowCursor(batch, new Scan(range));
         return Stream.generate(
                         () ->

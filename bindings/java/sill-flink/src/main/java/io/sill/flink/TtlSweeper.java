@@ -1,9 +1,9 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Range;
-import io.sill.Rows;
-import io.sill.Scan;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
 
 import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -88,7 +88,7 @@ final class TtlSweeper {
             if (now < nextPassAt) {
                 return;
             }
-            pass = new Scan(Range.ALL);
+            pass = new Scan(NativeRange.ALL);
             passBeganAt = now;
             oldestKept = now;
         }

@@ -1,10 +1,10 @@
 package io.sill.flink;
 
-import io.sill.Batch;
-import io.sill.Range;
-import io.sill.Rows;
-import io.sill.Scan;
-import io.sill.Span;
+import io.sill.internal.Batch;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
+import io.sill.internal.Span;
 
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 
@@ -121,9 +121,9 @@ final class WindowDrain {
         if (passed > 0) {
             int group = rows.group(row);
             Span keys = Span.before(new byte[0], rows.key(row).readRemaining());
-            batch.deleteRange(new Range(group, group, time, time, keys, Span.ALL));
+            batch.deleteRange(new NativeRange(group, group, time, time, keys, Span.ALL));
             if (group > 0) {
-                batch.deleteRange(new Range(0, group - 1, time, time, Span.ALL, Span.ALL));
+                batch.deleteRange(new NativeRange(0, group - 1, time, time, Span.ALL, Span.ALL));
             }
         }
         scan = null;
@@ -146,7 +146,7 @@ final class WindowDrain {
             streak = 0;
             time = streakTime;
             passed = 0;
-            scan = new Scan(Range.ALL.atTime(time));
+            scan = new Scan(NativeRange.ALL.atTime(time));
             readPage(PAGE_ROWS_MIN);
         }
     }
@@ -164,7 +164,7 @@ final class WindowDrain {
         batch.scan(scan, rowsMax, rows);
         row = 0;
         if (rows.count() == 0) {
-            batch.deleteRange(Range.ALL.atTime(time));
+            batch.deleteRange(NativeRange.ALL.atTime(time));
             scan = null;
             streakNeeded = STREAK_MIN;
         }

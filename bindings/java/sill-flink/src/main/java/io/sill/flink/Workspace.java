@@ -1,9 +1,9 @@
 package io.sill.flink;
 
-import io.sill.Groups;
-import io.sill.NativeLibrary;
-import io.sill.Pool;
-import io.sill.Store;
+import io.sill.internal.Groups;
+import io.sill.internal.NativeLibrary;
+import io.sill.internal.NativePool;
+import io.sill.internal.NativeStore;
 
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.memory.OpaqueMemoryResource;
@@ -29,7 +29,7 @@ final class Workspace implements AutoCloseable {
     private final ReadableConfig options;
     private Path directory;
     private OpaqueMemoryResource<SlotMemory> memory;
-    private Store store;
+    private NativeStore store;
     private boolean closed;
 
     Workspace(KeyedStateBackendParameters<?> parameters, ReadableConfig options) {
@@ -83,7 +83,7 @@ final class Workspace implements AutoCloseable {
     }
 
     /** Opens the store, made from the given checkpoints if there are any. */
-    Store openStore(List<Pool.Source> sources) {
+    NativeStore openStore(List<NativePool.Source> sources) {
         Path path = directory.resolve("store");
         Groups groups = groupsOf(parameters.getKeyGroupRange());
         if (!sources.isEmpty()) {
@@ -110,7 +110,7 @@ final class Workspace implements AutoCloseable {
         return memory.getResourceHandle();
     }
 
-    Store store() {
+    NativeStore store() {
         return store;
     }
 

@@ -2,10 +2,13 @@ package io.sill.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.state.AbstractKeyedStateBackend;
+import org.apache.flink.runtime.state.ConfigurableStateBackend;
 import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.OperatorStateBackend;
+import org.apache.flink.runtime.state.StateBackend;
 import org.apache.flink.runtime.state.StateBackend.KeyedStateBackendParameters;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -45,29 +48,44 @@ final class Budget implements AfterEachCallback, AfterAllCallback {
         return new Budget(true);
     }
 
-    SillStateBackend backend() {
-        return new SillStateBackend() {
-            private static final long serialVersionUID = 1L;
+    ConfigurableStateBackend backend() {
+        MemorySize size = MemorySize.ofMebiBytes(isTight ? 1 : 256);
+        return new Watched(Slot.sill(SillOptions.FIXED_MEMORY_PER_SLOT.key(), size.toString()));
+    }
 
-            @Override
-            public <K> AbstractKeyedStateBackend<K> createKeyedStateBackend(
-                    KeyedStateBackendParameters<K> parameters) throws IOException {
-                Configuration options = new Configuration();
-                options.set(
-                        SillOptions.FIXED_MEMORY_PER_SLOT,
-                        MemorySize.ofMebiBytes(isTight ? 1 : 256));
-                var backend =
-                        (SillKeyedStateBackend<K>)
-                                configure(options, null).createKeyedStateBackend(parameters);
-                backends.add(backend);
-                if (isTight) {
-                    AtomicInteger selections = new AtomicInteger();
-                    backend.registerKeySelectionListener(
-                            key -> spillIfDue(backend.catalog(), selections.incrementAndGet()));
-                }
-                return backend;
+    /** Sill's backend, whose keyed backends this class hears of. */
+    private final class Watched implements ConfigurableStateBackend {
+        private static final long serialVersionUID = 1L;
+
+        private final SillStateBackend sill;
+
+        Watched(SillStateBackend sill) {
+            this.sill = sill;
+        }
+
+        @Override
+        public StateBackend configure(ReadableConfig config, ClassLoader classLoader) {
+            return new Watched(sill.configure(config, classLoader));
+        }
+
+        @Override
+        public <K> AbstractKeyedStateBackend<K> createKeyedStateBackend(
+                KeyedStateBackendParameters<K> parameters) throws IOException {
+            var backend = (SillKeyedStateBackend<K>) sill.createKeyedStateBackend(parameters);
+            backends.add(backend);
+            if (isTight) {
+                AtomicInteger selections = new AtomicInteger();
+                backend.registerKeySelectionListener(
+                        key -> spillIfDue(backend.catalog(), selections.incrementAndGet()));
             }
-        };
+            return backend;
+        }
+
+        @Override
+        public OperatorStateBackend createOperatorStateBackend(
+                OperatorStateBackendParameters parameters) throws Exception {
+            return sill.createOperatorStateBackend(parameters);
+        }
     }
 
     private void spillIfDue(Catalog catalog, int selections) {

@@ -74,10 +74,10 @@ class CheckpointTest {
     @Test
     void keepsOnlyItsLatestCheckpointLocallyAndOnlyIfAsked() throws Exception {
         manager.checkpoint(job.backend());
-        assertThat(Slot.storeOf(job.backend()).currentCheckpoint()).isEqualTo(-1);
+        assertThat(Slot.storeOf(job.backend()).currentId()).isEqualTo(-1);
 
         var sill = Slot.sill(SillOptions.KEEP_LOCAL_CHECKPOINT.key(), "true");
-        var backend = slot.open(sill, Slot.GROUPS, Slot.SILL_GROUPS_ALL, List.of());
+        var backend = slot.open(sill, Slot.GROUPS, Slot.ALL_GROUPS, List.of());
         var state = new ValueStateDescriptor<>("value", IntSerializer.INSTANCE);
         Slot.stateOf(backend, "key", state).update(1);
         JobManager.Pending older = manager.begin(backend, CheckpointType.CHECKPOINT);
@@ -85,7 +85,7 @@ class CheckpointTest {
         manager.begin(backend, CheckpointType.CHECKPOINT).upload();
         assertThat(Slot.stateOf(slot.open(older.upload()), "key", state).value()).isEqualTo(1);
 
-        assertThat(Slot.storeOf(backend).currentCheckpoint()).isEqualTo(1);
+        assertThat(Slot.storeOf(backend).currentId()).isEqualTo(1);
         assertThat(Slot.storeOf(backend).directory().toFile().list())
                 .filteredOn(name -> name.endsWith(".manifest"))
                 .hasSize(1);

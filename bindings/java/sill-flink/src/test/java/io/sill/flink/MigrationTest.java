@@ -1,5 +1,6 @@
 package io.sill.flink;
 
+import org.apache.flink.runtime.state.StateBackend;
 import org.apache.flink.runtime.state.StateBackendMigrationTestBase;
 import org.apache.flink.testutils.junit.extensions.parameterized.Parameter;
 import org.apache.flink.testutils.junit.extensions.parameterized.ParameterizedTestExtension;
@@ -10,12 +11,12 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import java.util.List;
 
 @ExtendWith(ParameterizedTestExtension.class)
-abstract class MigrationTest extends StateBackendMigrationTestBase<SillStateBackend> {
+abstract class MigrationTest extends StateBackendMigrationTestBase<StateBackend> {
     static final class Normal extends MigrationTest {
         @RegisterExtension static final Budget BUDGET = Budget.normal();
 
         @Override
-        protected SillStateBackend getStateBackend() {
+        protected StateBackend getStateBackend() {
             return BUDGET.backend();
         }
     }
@@ -24,7 +25,7 @@ abstract class MigrationTest extends StateBackendMigrationTestBase<SillStateBack
         @RegisterExtension static final Budget BUDGET = Budget.tight();
 
         @Override
-        protected SillStateBackend getStateBackend() {
+        protected StateBackend getStateBackend() {
             return BUDGET.backend();
         }
     }

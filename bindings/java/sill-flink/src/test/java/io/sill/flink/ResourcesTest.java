@@ -3,8 +3,8 @@ package io.sill.flink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sill.Pool;
-import io.sill.Store;
+import io.sill.internal.NativePool;
+import io.sill.internal.NativeStore;
 
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -50,7 +50,7 @@ class ResourcesTest {
     }
 
     private CheckpointableKeyedStateBackend<String> open(String... options) throws Exception {
-        return slot.open(Slot.sill(options), Slot.GROUPS, Slot.SILL_GROUPS_ALL, List.of());
+        return slot.open(Slot.sill(options), Slot.GROUPS, Slot.ALL_GROUPS, List.of());
     }
 
     @Test
@@ -63,7 +63,7 @@ class ResourcesTest {
         for (int key = 0; key < 40_000; key++) {
             Slot.stateOf(key % 2 == 0 ? first : second, "" + key, VALUE).update(noise(500));
         }
-        Pool pool = ((SillKeyedStateBackend<?>) first).workspace().memory().pool();
+        NativePool pool = ((SillKeyedStateBackend<?>) first).workspace().memory().pool();
         assertThat(pool.stats().memoryBytesPeak())
                 .isBetween(slot.gauge("poolBudgetBytes") / 2, Slot.MANAGED_BYTES);
 
@@ -84,15 +84,23 @@ class ResourcesTest {
     }
 
     @Test
+    void hasTheGaugesThatReleasesHave() throws Exception {
+        open();
+        assertThat(slot.gauges.keySet())
+                .containsExactlyInAnyOrderElementsOf(
+                        Files.readAllLines(Path.of("../api/sill-flink-gauges.txt")));
+    }
+
+    @Test
     void gaugesFollowTheStoreAndOutliveIt() throws Exception {
         var backend = open();
         assertThat(slot.gauge("diskBytes")).isZero();
         for (int key = 0; key < 30_000; key++) {
             Slot.stateOf(backend, "" + key % 10_000, VALUE).update(noise(500));
         }
-        Store store = Slot.storeOf(backend);
+        NativeStore store = Slot.storeOf(backend);
         store.settle();
-        Store.Stats stats = store.stats();
+        NativeStore.Stats stats = store.stats();
         assertThat(
                         Stream.of(
                                         "memoryBytes",
@@ -171,7 +179,7 @@ class ResourcesTest {
         long liveBytes = 3L * keys * valueBytes;
         var backend = open();
         JobManager manager = new JobManager(directory);
-        Store store = Slot.storeOf(backend);
+        NativeStore store = Slot.storeOf(backend);
         TypeSerializer<TimeWindow> windows = new TimeWindow.Serializer();
         var list = new ListStateDescriptor<>("list", BytePrimitiveArraySerializer.INSTANCE);
         FunctionWithException<TimeWindow, ListState<byte[]>, Exception> stateIn =

@@ -1,6 +1,6 @@
 package io.sill.flink;
 
-import io.sill.Store;
+import io.sill.internal.NativeStore;
 
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.state.State;
@@ -44,7 +44,7 @@ import java.util.concurrent.RunnableFuture;
 /** A slot of a TaskManager, for one test: managed memory, a clock, gauges and backends. */
 final class Slot implements AfterEachCallback {
     static final int GROUPS = 128;
-    static final KeyGroupRange SILL_GROUPS_ALL = new KeyGroupRange(0, GROUPS - 1);
+    static final KeyGroupRange ALL_GROUPS = new KeyGroupRange(0, GROUPS - 1);
     static final long MANAGED_BYTES = 10 << 20;
 
     final MockEnvironment environment =
@@ -65,7 +65,7 @@ final class Slot implements AfterEachCallback {
     }
 
     CheckpointableKeyedStateBackend<String> open(KeyedStateHandle... handles) throws Exception {
-        return open(sill(), GROUPS, SILL_GROUPS_ALL, List.of(handles));
+        return open(sill(), GROUPS, ALL_GROUPS, List.of(handles));
     }
 
     CheckpointableKeyedStateBackend<String> open(
@@ -105,7 +105,7 @@ final class Slot implements AfterEachCallback {
                 VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, descriptor);
     }
 
-    static Store storeOf(KeyedStateBackend<?> backend) {
+    static NativeStore storeOf(KeyedStateBackend<?> backend) {
         return ((SillKeyedStateBackend<?>) backend).workspace().store();
     }
 

@@ -2,7 +2,7 @@ package io.sill.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sill.Store;
+import io.sill.internal.NativeStore;
 
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -96,7 +96,7 @@ class WindowDrainTest {
                             .repeat(20));
         }
         ((SillKeyedStateBackend<?>) backend).catalog().flush();
-        Store store = Slot.storeOf(backend);
+        NativeStore store = Slot.storeOf(backend);
         store.spill();
         long spills = store.stats().spills();
         for (String key : ORDER) {
@@ -104,7 +104,10 @@ class WindowDrainTest {
         }
         store.settle();
         assertThat(store.stats())
-                .extracting(Store.Stats::diskBytes, Store.Stats::merges, Store.Stats::spills)
+                .extracting(
+                        NativeStore.Stats::diskBytes,
+                        NativeStore.Stats::merges,
+                        NativeStore.Stats::spills)
                 .containsExactly(0L, 0L, spills);
     }
 

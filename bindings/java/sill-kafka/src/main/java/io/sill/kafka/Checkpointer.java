@@ -1,7 +1,7 @@
 package io.sill.kafka;
 
-import io.sill.Checkpoint;
-import io.sill.Store;
+import io.sill.internal.NativeCheckpoint;
+import io.sill.internal.NativeStore;
 
 import org.apache.kafka.streams.errors.ProcessorStateException;
 
@@ -22,7 +22,7 @@ final class Checkpointer {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Object lock;
-    private final Store store;
+    private final NativeStore store;
     private final Supplier<byte[]> seal;
     private final ScheduledExecutorService thread;
     private final long intervalNanos;
@@ -31,7 +31,7 @@ final class Checkpointer {
     private long lastId;
     private long lastBeginNanos = System.nanoTime();
     private Finishing finishing;
-    private Checkpoint held;
+    private NativeCheckpoint held;
     private Future<?> timer;
     private boolean closed;
     private volatile RuntimeException failure;
@@ -46,7 +46,7 @@ final class Checkpointer {
      */
     Checkpointer(
             Object lock,
-            Store store,
+            NativeStore store,
             Supplier<byte[]> seal,
             ScheduledExecutorService thread,
             long intervalMs,
@@ -57,7 +57,7 @@ final class Checkpointer {
         this.seal = seal;
         this.thread = thread;
         this.intervalNanos = TimeUnit.MILLISECONDS.toNanos(intervalMs);
-        this.lastId = store.currentCheckpoint();
+        this.lastId = store.currentId();
     }
 
     long finishedCount() {
@@ -191,10 +191,10 @@ final class Checkpointer {
     }
 
     private final class Finishing implements Runnable {
-        private final Checkpoint checkpoint;
+        private final NativeCheckpoint checkpoint;
         private volatile boolean done;
 
-        Finishing(Checkpoint checkpoint) {
+        Finishing(NativeCheckpoint checkpoint) {
             this.checkpoint = checkpoint;
         }
 

@@ -1,16 +1,16 @@
 package io.sill.kafka;
 
-import io.sill.Batch;
-import io.sill.Groups;
-import io.sill.Input;
-import io.sill.Output;
-import io.sill.Range;
-import io.sill.Rows;
-import io.sill.Scan;
-import io.sill.Span;
-import io.sill.Store;
-import io.sill.Table;
-import io.sill.View;
+import io.sill.internal.Batch;
+import io.sill.internal.Groups;
+import io.sill.internal.Input;
+import io.sill.internal.NativeRange;
+import io.sill.internal.NativeStore;
+import io.sill.internal.NativeTable;
+import io.sill.internal.Output;
+import io.sill.internal.Rows;
+import io.sill.internal.Scan;
+import io.sill.internal.Span;
+import io.sill.internal.View;
 
 import org.apache.kafka.streams.errors.ProcessorStateException;
 
@@ -52,13 +52,13 @@ final class Entries {
     private long firstKept;
     private long nextPurge = Long.MIN_VALUE;
 
-    Entries(Layout layout, Store store, long bucketMs, long streamTime) {
+    Entries(Layout layout, NativeStore store, long bucketMs, long streamTime) {
         this.layout = layout;
         this.bucketMs = bucketMs;
-        entries = batch(store.table("entries", Table.Kind.VALUES, bucketMs));
+        entries = batch(store.table("entries", NativeTable.Kind.VALUES, bucketMs));
         byTime =
                 layout.emitsOnClose()
-                        ? batch(store.table("by-time", Table.Kind.VALUES_BY_TIME, bucketMs))
+                        ? batch(store.table("by-time", NativeTable.Kind.VALUES_BY_TIME, bucketMs))
                         : null;
         value = new Input();
         page = new Rows<>(new Input());
@@ -76,7 +76,7 @@ final class Entries {
         setStreamTime(streamTime);
     }
 
-    private static Batch<Output> batch(Table table) {
+    private static Batch<Output> batch(NativeTable table) {
         return new Batch<>(table, new Output());
     }
 
@@ -161,19 +161,19 @@ final class Entries {
     }
 
     /** The first bucket that ends at or after {@code time}. */
-    Optional<Table.Bucket> findBucket(long time) {
+    Optional<NativeTable.Bucket> findBucket(long time) {
         entries.flush();
         return entries.table().findBucket(time);
     }
 
     /** Of a key-value store. Unless it is small, this counts what merges have yet to drop. */
     long approximateCount() {
-        long records = findBucket(0).map(Table.Bucket::records).orElse(0L);
+        long records = findBucket(0).map(NativeTable.Bucket::records).orElse(0L);
         if (records > COUNTED_ROWS_MAX) {
             return records;
         }
         long count = 0;
-        for (Scan scan = new Scan(Range.ALL, Scan.Option.ADDRESSES_ONLY); !scan.isDone(); ) {
+        for (Scan scan = new Scan(NativeRange.ALL, Scan.Option.ADDRESSES_ONLY); !scan.isDone(); ) {
             entries.scan(scan, 256, page);
             count += page.count();
         }
@@ -237,7 +237,8 @@ final class Entries {
         nextPurge = streamTime + Math.min(byRow ? stepMs : stepMs / 8, Long.MAX_VALUE - streamTime);
         if (firstKept >= stepMs) {
             long last = firstKept - firstKept % stepMs - 1;
-            Range expired = new Range(0, LAST_GROUP, Long.MIN_VALUE, last, Span.ALL, Span.ALL);
+            NativeRange expired =
+                    new NativeRange(0, LAST_GROUP, Long.MIN_VALUE, last, Span.ALL, Span.ALL);
             entries.deleteRange(expired);
             if (byTime != null) {
                 byTime.deleteRange(expired);

@@ -1,9 +1,9 @@
 package io.sill.kafka;
 
-import io.sill.NativeLibrary;
-import io.sill.Range;
 import io.sill.SillException;
-import io.sill.Store;
+import io.sill.internal.NativeLibrary;
+import io.sill.internal.NativeRange;
+import io.sill.internal.NativeStore;
 
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
@@ -48,7 +48,7 @@ final class LocalState implements Reader {
     private final StateStoreContext context;
     private final boolean logged;
     private final SharedPool shared;
-    private final Store store;
+    private final NativeStore store;
     private final Entries entries;
     private final Checkpointer checkpointer;
     private final Position position;
@@ -130,7 +130,7 @@ final class LocalState implements Reader {
         return layout;
     }
 
-    Store store() {
+    NativeStore store() {
         return store;
     }
 
@@ -167,7 +167,7 @@ final class LocalState implements Reader {
         return read(live -> reading.apply(isAhead() ? committedView().entries() : live));
     }
 
-    synchronized Cursor scanSteadily(Range range, boolean backward, boolean readsCommitted) {
+    synchronized Cursor scanSteadily(NativeRange range, boolean backward, boolean readsCommitted) {
         checkOpen();
         Snapshot seen = readsCommitted && isAhead() ? committedView().retain() : null;
         return new SteadyCursor(this, exposedCursors, seen, range, backward);

@@ -1,7 +1,7 @@
 package io.sill.kafka;
 
-import io.sill.Range;
-import io.sill.Scan;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Scan;
 
 /** The rows of one scan. Its pages start small, since most callers want only a few rows. */
 final class PageCursor implements Cursor {
@@ -30,7 +30,7 @@ final class PageCursor implements Cursor {
         this(reader, scan, (entries, same, rowsMax) -> entries.read(same, rowsMax, null));
     }
 
-    static Scan scan(Range range, boolean backward) {
+    static Scan scan(NativeRange range, boolean backward) {
         return backward ? new Scan(range, Scan.Option.BACKWARD) : new Scan(range);
     }
 

@@ -70,8 +70,14 @@ record Progress(
 
     static Progress of(byte[] bytes) throws IOException {
         DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
-        if (in.read() != VERSION) {
-            throw new IOException("its checkpoint was not written by this version of sill-kafka");
+        int version = in.read();
+        if (version > VERSION) {
+            throw new IOException(
+                    "it has format %d, and this sill-kafka reads up to %d. Use a later release"
+                            .formatted(version, VERSION));
+        }
+        if (version < 1) {
+            throw new IOException("its checkpoint was not written by sill-kafka");
         }
         Progress progress =
                 new Progress(

@@ -1,8 +1,8 @@
 package io.sill.kafka;
 
-import io.sill.Range;
-import io.sill.Scan;
-import io.sill.Table;
+import io.sill.internal.NativeRange;
+import io.sill.internal.NativeTable;
+import io.sill.internal.Scan;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -24,15 +24,15 @@ final class SegmentCursor implements Cursor {
 
     private final Reader reader;
     private final Layout layout;
-    private final Range range;
+    private final NativeRange range;
     private final boolean backward;
     private final PriorityQueue<Head> heads;
-    private Deque<Range> segments;
+    private Deque<NativeRange> segments;
 
     /** The only group that is left in the segment, which needs no merging. */
     private Cursor last = EMPTY;
 
-    SegmentCursor(Reader reader, Layout layout, Range range, boolean backward) {
+    SegmentCursor(Reader reader, Layout layout, NativeRange range, boolean backward) {
         this.reader = reader;
         this.layout = layout;
         this.range = range;
@@ -65,11 +65,11 @@ final class SegmentCursor implements Cursor {
         return head.row;
     }
 
-    private Deque<Range> findSegments(Entries entries) {
-        Deque<Range> found = new ArrayDeque<>();
+    private Deque<NativeRange> findSegments(Entries entries) {
+        Deque<NativeRange> found = new ArrayDeque<>();
         long timeLast = Math.min(range.timeLast(), entries.streamTime());
         for (long time = range.timeFirst(); time <= timeLast; time++) {
-            Table.Bucket bucket = entries.findBucket(time).orElse(null);
+            NativeTable.Bucket bucket = entries.findBucket(time).orElse(null);
             if (bucket == null || bucket.timeFirst() > timeLast) {
                 break;
             }
@@ -79,7 +79,9 @@ final class SegmentCursor implements Cursor {
                             + Math.min(
                                     layout.segmentMs() - 1 - first % layout.segmentMs(),
                                     range.timeLast() - first);
-            found.add(new Range(0, Entries.LAST_GROUP, first, time, range.keys(), range.fields()));
+            found.add(
+                    new NativeRange(
+                            0, Entries.LAST_GROUP, first, time, range.keys(), range.fields()));
             if (time == Long.MAX_VALUE) {
                 break;
             }
@@ -87,9 +89,9 @@ final class SegmentCursor implements Cursor {
         return found;
     }
 
-    private void open(Range segment) {
+    private void open(NativeRange segment) {
         for (int group = findGroup(segment, 0); group >= 0; group = findGroup(segment, group + 1)) {
-            Range part = segment.inGroup(group);
+            NativeRange part = segment.inGroup(group);
             Cursor cursor =
                     new PageCursor(
                             reader,
@@ -109,12 +111,12 @@ final class SegmentCursor implements Cursor {
     }
 
     /** The first group from {@code first} on that has a row in the segment, or -1. */
-    private int findGroup(Range segment, int first) {
+    private int findGroup(NativeRange segment, int first) {
         if (first > Entries.LAST_GROUP) {
             return -1;
         }
-        Range rest =
-                new Range(
+        NativeRange rest =
+                new NativeRange(
                         first,
                         Entries.LAST_GROUP,
                         segment.timeFirst(),

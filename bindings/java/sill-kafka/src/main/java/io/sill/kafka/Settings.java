@@ -1,6 +1,6 @@
 package io.sill.kafka;
 
-import io.sill.Pool;
+import io.sill.internal.NativePool;
 
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.config.ConfigDef;
@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** What a store takes from the application's configuration, checked. */
 record Settings(
-        Pool.Options pool,
+        NativePool.Options pool,
         long checkpointIntervalMs,
         boolean exactlyOnce,
         boolean transactional,
@@ -24,7 +24,7 @@ record Settings(
                             SillConfig.MEMORY_BYTES,
                             ConfigDef.Type.LONG,
                             256L << 20,
-                            ConfigDef.Range.atLeast(Pool.MEMORY_BYTES_MIN),
+                            ConfigDef.Range.atLeast(NativePool.MEMORY_BYTES_MIN),
                             ConfigDef.Importance.HIGH,
                             "")
                     .defineInternal(
@@ -38,7 +38,7 @@ record Settings(
                             SillConfig.WORKERS,
                             ConfigDef.Type.INT,
                             1,
-                            ConfigDef.Range.between(1, 64),
+                            ConfigDef.Range.between(1, NativePool.WORKERS_MAX),
                             ConfigDef.Importance.LOW,
                             "")
                     .defineInternal(
@@ -56,7 +56,7 @@ record Settings(
         refuseLegacyOffsets(config);
         Map<String, Object> values = KEYS.parse(config);
         return new Settings(
-                new Pool.Options(
+                new NativePool.Options(
                         (Long) values.get(SillConfig.MEMORY_BYTES),
                         (Long) values.get(SillConfig.MAPPED_BYTES),
                         (Integer) values.get(SillConfig.WORKERS)),

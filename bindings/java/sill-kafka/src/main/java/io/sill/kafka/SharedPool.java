@@ -1,6 +1,6 @@
 package io.sill.kafka;
 
-import io.sill.Pool;
+import io.sill.internal.NativePool;
 
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
@@ -18,15 +18,15 @@ final class SharedPool {
 
     private static SharedPool current;
 
-    final Pool pool;
-    final Pool.Options options;
+    final NativePool pool;
+    final NativePool.Options options;
     final ScheduledThreadPoolExecutor checkpointThread;
     private final Set<Settings> seen = new HashSet<>();
     private int users;
 
-    private SharedPool(Pool.Options options) {
+    private SharedPool(NativePool.Options options) {
         this.options = options;
-        this.pool = new Pool(options);
+        this.pool = new NativePool(options);
         this.checkpointThread = new ScheduledThreadPoolExecutor(1, SharedPool::newThread);
         checkpointThread.setRemoveOnCancelPolicy(true);
     }

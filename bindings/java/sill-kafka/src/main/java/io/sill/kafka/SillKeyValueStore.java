@@ -1,7 +1,7 @@
 package io.sill.kafka;
 
-import io.sill.Range;
-import io.sill.Span;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Span;
 
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.serialization.Serializer;
@@ -127,8 +127,9 @@ class SillKeyValueStore extends SillStore implements KeyValueStore<Bytes, byte[]
     }
 
     private Cursor open(Span keys, boolean backward) {
-        Range range =
-                new Range(0, Entries.LAST_GROUP, Long.MIN_VALUE, Long.MAX_VALUE, keys, Span.ALL);
+        NativeRange range =
+                new NativeRange(
+                        0, Entries.LAST_GROUP, Long.MIN_VALUE, Long.MAX_VALUE, keys, Span.ALL);
         return state().scanSteadily(range, backward, readsCommitted);
     }
 }

@@ -1,6 +1,6 @@
 package io.sill.kafka;
 
-import io.sill.Span;
+import io.sill.internal.Span;
 
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;

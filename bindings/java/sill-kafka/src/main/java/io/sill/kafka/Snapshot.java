@@ -1,7 +1,7 @@
 package io.sill.kafka;
 
-import io.sill.Store;
-import io.sill.View;
+import io.sill.internal.NativeStore;
+import io.sill.internal.View;
 
 import org.apache.kafka.streams.query.Position;
 
@@ -17,7 +17,7 @@ final class Snapshot {
     private Entries entries;
     private int holders = 1;
 
-    Snapshot(Store store, Entries live, Position position) {
+    Snapshot(NativeStore store, Entries live, Position position) {
         live.flush();
         this.view = store.view();
         this.live = live;

@@ -1,7 +1,7 @@
 package io.sill.kafka;
 
-import io.sill.Range;
-import io.sill.Scan;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Scan;
 
 import java.util.Arrays;
 import java.util.Set;
@@ -27,7 +27,7 @@ final class SteadyCursor implements Cursor {
             LocalState state,
             Set<SteadyCursor> exposed,
             Snapshot snapshot,
-            Range range,
+            NativeRange range,
             boolean backward) {
         this.state = state;
         this.exposed = exposed;

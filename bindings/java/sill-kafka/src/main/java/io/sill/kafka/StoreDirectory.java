@@ -1,7 +1,7 @@
 package io.sill.kafka;
 
-import io.sill.Pool;
-import io.sill.Store;
+import io.sill.internal.NativePool;
+import io.sill.internal.NativeStore;
 
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
  * there is no changelog.
  */
 final class StoreDirectory {
-    record Opened(Store store, Progress progress) {}
+    record Opened(NativeStore store, Progress progress) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(StoreDirectory.class);
 
@@ -47,14 +47,15 @@ final class StoreDirectory {
         return own;
     }
 
-    Opened open(Pool pool) throws IOException {
+    Opened open(NativePool pool) throws IOException {
         Files.createDirectories(own.getParent());
         Utils.delete(trash.toFile());
         forgetLegacyOffsets();
         takeOverFromRocksDb();
-        Store store = openStore(pool);
+        NativeStore store = openStore(pool);
         try {
-            byte[] metadata = store.currentMetadata().orElse(null);
+            byte[] metadata =
+                    store.currentCheckpoint().map(NativeStore.Kept::metadata).orElse(null);
             Progress progress = metadata == null ? Progress.none(layout) : Progress.of(metadata);
             String objection = objectionTo(progress);
             if (objection == null) {
@@ -82,7 +83,7 @@ final class StoreDirectory {
         }
     }
 
-    private Store openStore(Pool pool) {
+    private NativeStore openStore(NativePool pool) {
         return pool.openStore(own, Entries.GROUPS.end(), Entries.GROUPS);
     }
 

@@ -1,7 +1,7 @@
 package io.sill.kafka;
 
-import io.sill.Pool;
-import io.sill.Store;
+import io.sill.internal.NativePool;
+import io.sill.internal.NativeStore;
 
 import org.apache.kafka.common.metrics.Gauge;
 import org.apache.kafka.common.metrics.Sensor;
@@ -27,11 +27,11 @@ final class StoreMetrics {
     static Sensor register(
             StateStoreContext context,
             Layout layout,
-            Store store,
+            NativeStore store,
             SharedPool shared,
             Checkpointer checkpointer) {
         StoreMetrics own = new StoreMetrics(context, layout);
-        Pool pool = shared.pool;
+        NativePool pool = shared.pool;
         own.add(
                 "memory-bytes",
                 "The store's part of the pool's memory",

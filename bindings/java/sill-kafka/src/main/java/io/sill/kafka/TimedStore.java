@@ -1,7 +1,7 @@
 package io.sill.kafka;
 
-import io.sill.Range;
-import io.sill.Span;
+import io.sill.internal.NativeRange;
+import io.sill.internal.Span;
 
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.internals.WithRetentionPeriod;
@@ -27,8 +27,8 @@ abstract class TimedStore extends SillStore implements WithRetentionPeriod {
         byte[] bytes = bytesOf(key);
         int group = Entries.groupOf(bytes);
         Reader reader = reader();
-        Range range =
-                new Range(
+        NativeRange range =
+                new NativeRange(
                         group,
                         group,
                         visibleFrom(reader, timeFrom),
@@ -52,8 +52,9 @@ abstract class TimedStore extends SillStore implements WithRetentionPeriod {
             return Cursor.EMPTY;
         }
         Reader reader = reader();
-        Range range =
-                new Range(0, Entries.LAST_GROUP, visibleFrom(reader, timeFrom), timeTo, keys, tags);
+        NativeRange range =
+                new NativeRange(
+                        0, Entries.LAST_GROUP, visibleFrom(reader, timeFrom), timeTo, keys, tags);
         return new SegmentCursor(reader, layout, range, backward);
     }
 
@@ -61,7 +62,7 @@ abstract class TimedStore extends SillStore implements WithRetentionPeriod {
     final Cursor scanByTime(long timeFrom, long timeTo, boolean backward) {
         Reader reader = reader();
         long first = Math.max(Math.max(timeFrom, 0), reader.read(Entries::firstKept));
-        Range range = new Range(0, 0, first, timeTo, Span.ALL, Span.ALL);
+        NativeRange range = new NativeRange(0, 0, first, timeTo, Span.ALL, Span.ALL);
         return new PageCursor(reader, PageCursor.scan(range, backward), Entries::readByTime);
     }
 

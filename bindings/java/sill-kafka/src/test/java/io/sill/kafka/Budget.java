@@ -2,7 +2,7 @@ package io.sill.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sill.Store;
+import io.sill.internal.NativeStore;
 
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -93,7 +93,7 @@ public final class Budget implements BeforeAllCallback, AfterAllCallback {
 
     /** Returns whether there was anything to spill. */
     static boolean spill(SillStore store) {
-        Store files = store.state().store();
+        NativeStore files = store.state().store();
         long before = files.stats().spills();
         store.state()
                 .read(

@@ -53,6 +53,15 @@ class ResourcesTest {
     }
 
     @Test
+    void hasTheGaugesThatReleasesHave() throws IOException {
+        try (var task = open(0, Map.of())) {
+            assertThat(task.gauges())
+                    .containsExactlyInAnyOrderElementsOf(
+                            Files.readAllLines(Path.of("../api/sill-kafka-gauges.txt")));
+        }
+    }
+
+    @Test
     void expiredWindowsGiveTheirDiskBack() throws Exception {
         try (var task =
                 open(

@@ -3,7 +3,7 @@ package io.sill.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sill.Pool;
+import io.sill.internal.NativePool;
 
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
@@ -97,7 +97,7 @@ class SwitchTest {
         TopicPartition other = new TopicPartition("another-store", 0);
         run(rocksDb(false), Map.of(), null, 10);
         legacy.write(Map.of(Task.CHANGELOG, 10L, other, 7L));
-        try (Pool pool = new Pool(Pool.MEMORY_BYTES_MIN)) {
+        try (NativePool pool = new NativePool(NativePool.MEMORY_BYTES_MIN)) {
             Layout layout = Layout.keyValue(Task.STORE, DslStoreFormat.PLAIN);
             new StoreDirectory(Task.directoryIn(directory), layout, Task.CHANGELOG.topic())
                     .open(pool)

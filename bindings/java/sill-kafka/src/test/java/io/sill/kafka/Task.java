@@ -120,6 +120,14 @@ final class Task<S extends StateStore> implements AutoCloseable {
                 .orElseThrow();
     }
 
+    /** The group and name of each metric of a window store. */
+    List<String> gauges() {
+        return context.metrics().metrics().keySet().stream()
+                .filter(name -> STORE.equals(name.tags().get("sill-window-state-id")))
+                .map(name -> name.group() + " " + name.name())
+                .toList();
+    }
+
     void awaitCheckpoints(long count) throws InterruptedException {
         long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(5);
         while (metric("checkpoints-total") < count) {

@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 /**
  * A walk over a range, a page at a time, with {@link Batch#scan}. It holds nothing in the store, so
@@ -14,12 +14,12 @@ public final class Scan {
 
     private static final byte[] START = {};
 
-    private final Range range;
+    private final NativeRange range;
     private final int flags;
     private byte[] bookmark = START;
     private boolean done;
 
-    public Scan(Range range, Option... options) {
+    public Scan(NativeRange range, Option... options) {
         int bits = 0;
         for (Option option : options) {
             bits |= 1 << option.ordinal();

@@ -1,7 +1,15 @@
-package io.sill;
+package io.sill.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sill.Address;
+import io.sill.Checkpoint;
+import io.sill.Pool;
+import io.sill.Range;
+import io.sill.SillException;
+import io.sill.Store;
+import io.sill.Table;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,17 +41,17 @@ class SafetyTest {
         final List<Runnable> closes = new ArrayList<>();
 
         Handles(Path directory) {
-            Pool pool = new Pool(Pool.MEMORY_BYTES_MIN);
-            Store store = Entries.open(pool, directory);
+            NativePool pool = new NativePool(NativePool.MEMORY_BYTES_MIN);
+            NativeStore store = Entries.open(pool, directory);
             Entries entries = new Entries(store);
-            Table table = entries.batch.table();
+            NativeTable table = entries.batch.table();
             entries.put("key", "value");
             entries.batch.flush();
             store.beginCheckpoint(1).finish();
             Export export = store.export(1);
-            Checkpoint checkpoint = store.beginCheckpoint(2);
+            NativeCheckpoint checkpoint = store.beginCheckpoint(2);
             View view = store.view();
-            Table frozen = view.table(table);
+            NativeTable frozen = view.table(table);
             AtomicLong ids = new AtomicLong(2);
             Collections.addAll(
                     closes,
@@ -60,11 +68,11 @@ class SafetyTest {
                     store::settle,
                     store::spill,
                     store::view,
-                    store::currentCheckpoint,
+                    store::currentId,
                     () -> store.commit(ids.get()),
                     () -> store.export(1),
                     () -> store.beginCheckpoint(ids.incrementAndGet()).finish(),
-                    () -> store.table("other", Table.Kind.LISTS, 1),
+                    () -> store.table("other", NativeTable.Kind.LISTS, 1),
                     checkpoint::finish,
                     checkpoint::export,
                     () -> store.dropCheckpoint(0),
@@ -75,8 +83,45 @@ class SafetyTest {
                     frozen::metadata,
                     () -> table.setMetadata(new byte[9]),
                     () -> fill(new Entries(table)),
-                    () -> new Entries(table).scan(new Scan(Range.ALL)),
+                    () -> new Entries(table).scan(new Scan(NativeRange.ALL)),
                     () -> new Entries(frozen).get("key"));
+            addKeptApi(directory.resolve("kept"));
+        }
+
+        private void addKeptApi(Path directory) {
+            Pool pool = Pool.open(NativePool.MEMORY_BYTES_MIN);
+            Store store = pool.openStore(directory);
+            Table.Options options = Table.Options.DEFAULT.withTimeMajor(true).withBucketSpan(1);
+            Table table = store.openTable("values", options);
+            Address address = Address.of(new byte[1]);
+            table.put(address, new byte[1]);
+            store.checkpoint(1, new byte[1]);
+            Checkpoint checkpoint = store.beginCheckpoint(2, new byte[1]);
+            Table lists = store.openTable("lists", options.withRule(Table.Rule.APPEND));
+            AtomicLong ids = new AtomicLong(2);
+            Collections.addAll(closes, pool::close, store::close, checkpoint::close);
+            Collections.addAll(
+                    uses,
+                    pool::stats,
+                    () -> pool.openStore(directory.resolve("other")).close(),
+                    store::stats,
+                    store::checkpoints,
+                    store::currentCheckpoint,
+                    store::restore,
+                    () -> store.restore(1),
+                    () -> store.commit(ids.get()),
+                    () -> store.checkpoint(ids.incrementAndGet(), new byte[1]),
+                    () -> store.openTable("lists"),
+                    checkpoint::finish,
+                    () -> table.put(address, new byte[300_000]),
+                    () -> table.get(address),
+                    () -> table.delete(address),
+                    () -> table.deleteRange(Range.ALL),
+                    () -> table.purge(1),
+                    () -> table.earliest(0, 1),
+                    () -> table.scan(Range.ALL).iterator().hasNext(),
+                    () -> lists.append(address, new byte[1]),
+                    () -> lists.readList(address).iterator().hasNext());
         }
 
         private static void fill(Entries entries) {
@@ -87,7 +132,7 @@ class SafetyTest {
         int callAtRandom(Random random, int count) {
             int refused = 0;
             for (int i = 0; i < count; i++) {
-                List<Runnable> calls = random.nextInt(8) == 0 ? closes : uses;
+                List<Runnable> calls = random.nextInt(10) == 0 ? closes : uses;
                 try {
                     calls.get(random.nextInt(calls.size())).run();
                 } catch (IllegalStateException | SillException e) {
@@ -126,10 +171,10 @@ class SafetyTest {
                     threads,
                     () ->
                             refused.addAndGet(
-                                    handles.callAtRandom(new Random(seeds.incrementAndGet()), 40)));
+                                    handles.callAtRandom(new Random(seeds.incrementAndGet()), 70)));
             together(threads, handles::closeAll);
-            try (Pool pool = new Pool(Pool.MEMORY_BYTES_MIN);
-                    Store reopened = Entries.open(pool, store)) {
+            try (NativePool pool = new NativePool(NativePool.MEMORY_BYTES_MIN);
+                    NativeStore reopened = Entries.open(pool, store)) {
                 assertThat(new Entries(reopened).get("key")).isEqualTo("value");
             }
         }
@@ -138,12 +183,12 @@ class SafetyTest {
 
     @Test
     void threadsThatShareABatchHarmNoOtherTable() throws Exception {
-        try (Pool pool = new Pool(Pool.MEMORY_BYTES_MIN);
-                Store store = Entries.open(pool, directory)) {
+        try (NativePool pool = new NativePool(NativePool.MEMORY_BYTES_MIN);
+                NativeStore store = Entries.open(pool, directory)) {
             Entries bystander = new Entries(store);
             bystander.put("key", "value");
             bystander.batch.flush();
-            Table table = store.table("shared", Table.Kind.VALUES, 0);
+            NativeTable table = store.table("shared", NativeTable.Kind.VALUES, 0);
             AtomicReference<Entries> shared = new AtomicReference<>(new Entries(table));
             together(
                     4,

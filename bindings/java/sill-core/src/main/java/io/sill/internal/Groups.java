@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 /** The key groups from {@code first} up to, but not including, {@code end}. */
 public record Groups(int first, int end) {

@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +18,7 @@ import java.util.Objects;
  */
 public final class NativeLibrary {
     /** The system property that names the first directory to try. */
-    public static final String DIRECTORY_PROPERTY = "sill.native.dir";
+    static final String DIRECTORY_PROPERTY = "sill.native.dir";
 
     private static volatile boolean loaded;
 

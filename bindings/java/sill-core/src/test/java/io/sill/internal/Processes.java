@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,7 +22,9 @@ final class Processes {
                 new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(List.of(options));
         String classPath =
-                Path.of(locationOf(Pool.class).toURI()) + ":" + Path.of(locationOf(main).toURI());
+                Path.of(locationOf(NativePool.class).toURI())
+                        + ":"
+                        + Path.of(locationOf(main).toURI());
         command.addAll(List.of("-cp", classPath, main.getName(), argument.toString()));
         return run(command);
     }

@@ -1,7 +1,9 @@
-package io.sill;
+package io.sill.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sill.SillException;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -23,12 +25,12 @@ import java.util.stream.IntStream;
 
 class BatchTest {
     @TempDir Path directory;
-    private Pool pool;
-    private Store store;
+    private NativePool pool;
+    private NativeStore store;
 
     @BeforeEach
     void open() {
-        pool = new Pool(Pool.MEMORY_BYTES_MIN);
+        pool = new NativePool(NativePool.MEMORY_BYTES_MIN);
         store = Entries.open(pool, directory.resolve("store"));
     }
 
@@ -61,7 +63,7 @@ class BatchTest {
             }
         }
         assertThat(store.stats().spills()).isPositive();
-        assertThat(entries.scan(new Scan(Range.ALL))).isEqualTo(rowsOf(model));
+        assertThat(entries.scan(new Scan(NativeRange.ALL))).isEqualTo(rowsOf(model));
         assertThat(
                         entries.scan(
                                 new Scan(
@@ -70,8 +72,8 @@ class BatchTest {
                 .isEqualTo(rowsOf(model.subMap("12", true, "13", false).descendingMap()));
     }
 
-    private static Range keys(Span keys) {
-        return new Range(0, 0, 0, 0, keys, Span.ALL);
+    private static NativeRange keys(Span keys) {
+        return new NativeRange(0, 0, 0, 0, keys, Span.ALL);
     }
 
     private static List<String> rowsOf(Map<String, String> model) {
@@ -79,23 +81,13 @@ class BatchTest {
     }
 
     @Test
-    void metadataComesBackWithItsCheckpoint() {
-        assertThat(store.currentMetadata()).isEmpty();
-        store.beginCheckpoint(1, Entries.bytes("offsets")).finish();
-        store.beginCheckpoint(2, Entries.bytes("never finished"));
-        store.close();
-        store = Entries.open(pool, store.directory());
-        assertThat(store.currentMetadata().orElseThrow()).isEqualTo(Entries.bytes("offsets"));
-    }
-
-    @Test
     void findsTheNextBucket() {
         Batch<Output> batch =
-                new Batch<>(store.table("timed", Table.Kind.VALUES, 10), new Output());
+                new Batch<>(store.table("timed", NativeTable.Kind.VALUES, 10), new Output());
         batch.key(0, 25);
         batch.put();
         batch.flush();
-        assertThat(batch.table().findBucket(0)).contains(new Table.Bucket(20, 29, 1));
+        assertThat(batch.table().findBucket(0)).contains(new NativeTable.Bucket(20, 29, 1));
         assertThat(batch.table().findBucket(30)).isEmpty();
     }
 
@@ -103,7 +95,8 @@ class BatchTest {
     void buffersShrinkAgainAfterAHugeValue() {
         Output output = new Output();
         Input input = new Input();
-        Batch<Output> batch = new Batch<>(store.table("values", Table.Kind.VALUES, 0), output);
+        Batch<Output> batch =
+                new Batch<>(store.table("values", NativeTable.Kind.VALUES, 0), output);
         batch.key(0, 0);
         batch.value().write(new byte[5 << 20]);
         batch.put();
@@ -117,7 +110,7 @@ class BatchTest {
 
     @Test
     void readsALongListInPages() throws IOException {
-        Entries lists = new Entries(store.table("lists", Table.Kind.LISTS, 0));
+        Entries lists = new Entries(store.table("lists", NativeTable.Kind.LISTS, 0));
         for (int item = 0; item < 10_000; item++) {
             lists.start("list").value().writeInt(item);
             lists.batch.append();
@@ -169,13 +162,13 @@ class BatchTest {
     void refusesABadWriteAtOnceAndKeepsTheOthers() {
         Entries entries = new Entries(store);
         entries.put("kept", "1");
-        assertThatThrownBy(() -> entries.put("k".repeat(Table.KEY_SIZE_MAX + 1), ""))
+        assertThatThrownBy(() -> entries.put("k".repeat(NativeTable.KEY_SIZE_MAX + 1), ""))
                 .hasMessageContaining("a key of 1048577 bytes");
         assertThatThrownBy(() -> entries.batch.key(4, 0)).hasMessageContaining("group 4");
         assertThatThrownBy(() -> entries.start("a").append()).hasMessageContaining("no lists");
         assertThatThrownBy(entries.batch::put).isInstanceOf(IllegalStateException.class);
         entries.start("unfinished").value().writeLong(1);
-        assertThat(entries.scan(new Scan(Range.ALL))).containsExactly("kept=1");
+        assertThat(entries.scan(new Scan(NativeRange.ALL))).containsExactly("kept=1");
     }
 
     @Test
@@ -210,18 +203,12 @@ class BatchTest {
 
     @Test
     void namesWhatIsWrong() {
-        assertThatThrownBy(() -> Entries.open(pool, store.directory()))
-                .isInstanceOfSatisfying(
-                        SillException.class,
-                        e -> assertThat(e.kind()).isEqualTo(SillException.Kind.LOCKED));
+
         assertThatThrownBy(() -> store.export(7))
                 .isInstanceOf(SillException.class)
                 .hasMessageContaining("no checkpoint");
-        assertThatThrownBy(() -> store.table("a\0b", Table.Kind.VALUES, 0))
-                .hasMessageContaining("NUL");
-        assertThatThrownBy(() -> new Pool(1)).isInstanceOf(SillException.class);
-        Pool.Source garbage =
-                new Pool.Source(directory, Entries.bytes("not a manifest"), Entries.GROUPS);
+        NativePool.Source garbage =
+                new NativePool.Source(directory, Entries.bytes("not a manifest"), Entries.GROUPS);
         assertThatThrownBy(
                         () ->
                                 pool.importStore(

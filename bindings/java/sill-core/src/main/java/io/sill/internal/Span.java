@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 /** Keys or fields between two bounds, compared as unsigned bytes. It borrows its arrays. */
 public final class Span {

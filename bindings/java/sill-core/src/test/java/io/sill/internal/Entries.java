@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -13,15 +13,15 @@ final class Entries {
     private final Input value = new Input();
     private final Rows<Input> rows = new Rows<>(new Input());
 
-    Entries(Table table) {
+    Entries(NativeTable table) {
         batch = new Batch<>(table, new Output());
     }
 
-    Entries(Store store) {
-        this(store.table("values", Table.Kind.VALUES, 0));
+    Entries(NativeStore store) {
+        this(store.table("values", NativeTable.Kind.VALUES, 0));
     }
 
-    static Store open(Pool pool, Path directory) {
+    static NativeStore open(NativePool pool, Path directory) {
         return pool.openStore(directory, GROUPS.end(), GROUPS);
     }
 

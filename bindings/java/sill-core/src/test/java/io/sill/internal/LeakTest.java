@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,13 +41,14 @@ class LeakTest {
 
         public static void main(String[] arguments) throws IOException {
             Path directory = Path.of(arguments[0]);
-            try (Pool pool = new Pool(Pool.MEMORY_BYTES_MIN);
-                    Store store = Entries.open(pool, directory.resolve("source"))) {
+            try (NativePool pool = new NativePool(NativePool.MEMORY_BYTES_MIN);
+                    NativeStore store = Entries.open(pool, directory.resolve("source"))) {
                 Entries entries = new Entries(store);
                 entries.put("cold", "value".repeat(4000));
                 entries.batch.flush();
                 byte[] manifest = store.beginCheckpoint(1).export().manifest();
-                Pool.Source source = new Pool.Source(store.directory(), manifest, Entries.GROUPS);
+                NativePool.Source source =
+                        new NativePool.Source(store.directory(), manifest, Entries.GROUPS);
                 cycle(source, directory.resolve("target"), WARM_UP_CYCLES);
                 long handles = descriptorsAndThreads();
                 // A leak shows in every round. A collector that falls behind shows in one.
@@ -62,11 +63,12 @@ class LeakTest {
         }
 
         /** It leaves a view, a checkpoint and an export for the store to end. */
-        private static void cycle(Pool.Source source, Path target, int cycles) throws IOException {
+        private static void cycle(NativePool.Source source, Path target, int cycles)
+                throws IOException {
             for (int cycle = 0; cycle < cycles; cycle++) {
-                try (Pool pool = new Pool(Pool.MEMORY_BYTES_MIN)) {
+                try (NativePool pool = new NativePool(NativePool.MEMORY_BYTES_MIN)) {
                     pool.importStore(target, Entries.GROUPS, List.of(source));
-                    try (Store store = Entries.open(pool, target)) {
+                    try (NativeStore store = Entries.open(pool, target)) {
                         read(new Entries(store));
                         store.view();
                         store.beginCheckpoint(2);
@@ -87,7 +89,7 @@ class LeakTest {
             for (int read = 0; read < READS_PER_CYCLE; read++) {
                 Objects.requireNonNull(entries.get(read == 0 ? "cold" : "hot"));
             }
-            entries.scan(new Scan(Range.ALL));
+            entries.scan(new Scan(NativeRange.ALL));
         }
 
         private static long anonymousKibibytes() throws IOException {

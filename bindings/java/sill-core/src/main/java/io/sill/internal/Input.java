@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import java.io.DataInput;
 import java.io.DataInputStream;

@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;

@@ -1,4 +1,6 @@
-package io.sill;
+package io.sill.internal;
+
+import io.sill.SillException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,8 +20,8 @@ public final class Probe implements Function<Path, String> {
     /** Returns the files that copies of the library are mapped from, one to a line. */
     @Override
     public String apply(Path directory) {
-        try (Pool pool = new Pool(Pool.MEMORY_BYTES_MIN);
-                Store store = Entries.open(pool, directory)) {
+        try (NativePool pool = new NativePool(NativePool.MEMORY_BYTES_MIN);
+                NativeStore store = Entries.open(pool, directory)) {
             Entries entries = new Entries(store);
             entries.put("key", "value");
             if (!entries.get("key").equals("value") || !throwsItsOwnException(store)) {
@@ -35,7 +37,7 @@ public final class Probe implements Function<Path, String> {
         }
     }
 
-    private static boolean throwsItsOwnException(Store store) {
+    private static boolean throwsItsOwnException(NativeStore store) {
         try {
             store.export(1).close();
             return false;

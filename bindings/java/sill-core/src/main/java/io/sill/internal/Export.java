@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

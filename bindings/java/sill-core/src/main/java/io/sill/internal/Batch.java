@@ -1,4 +1,6 @@
-package io.sill;
+package io.sill.internal;
+
+import io.sill.SillException;
 
 import java.nio.ByteBuffer;
 
@@ -19,11 +21,21 @@ import java.nio.ByteBuffer;
  * of them are lost, and so every later read or flush fails too.
  */
 public final class Batch<O extends Output> {
-    // The kinds of operation, whose format is in table_calls.c.
+    /** The writes of {@code sill_op_kind}. */
+    public enum Write {
+        PUT(1),
+        DELETE(3),
+        APPEND(4);
+
+        private final int kind;
+
+        Write(int kind) {
+            this.kind = kind;
+        }
+    }
+
+    // The queries, whose format is in table_calls.c.
     private static final int GET = 0;
-    private static final int PUT = 1;
-    private static final int DELETE = 3;
-    private static final int APPEND = 4;
     private static final int LIST = 16;
     private static final int SCAN = 17;
     private static final int EARLIEST = 18;
@@ -36,7 +48,7 @@ public final class Batch<O extends Output> {
 
     private static final int UNSET = -1;
 
-    private final Table table;
+    private final NativeTable table;
     private final O host;
     private final Output request;
     private int waitingBytes;
@@ -47,13 +59,13 @@ public final class Batch<O extends Output> {
     private RuntimeException failure;
 
     /** The batch lives in {@code output}, which must serve nothing else. */
-    public Batch(Table table, O output) {
+    public Batch(NativeTable table, O output) {
         this.table = table;
         this.host = output;
         this.request = output;
     }
 
-    public Table table() {
+    public NativeTable table() {
         return table;
     }
 
@@ -62,7 +74,7 @@ public final class Batch<O extends Output> {
         started = false;
         if (!table.groups().contains(group)) {
             throw new SillException(
-                    SillException.Kind.INVALID,
+                    SillException.Status.INVALID,
                     "group " + group + " is not one of the store's: " + table.groups());
         }
         request.truncate(waitingBytes);
@@ -92,20 +104,31 @@ public final class Batch<O extends Output> {
 
     /** Sets the entry. A list becomes this one item. */
     public void put() {
-        write(PUT);
+        write(Write.PUT);
     }
 
     public void append() {
-        if (table.kind() != Table.Kind.LISTS) {
+        if (!table.kind().holdsLists()) {
             started = false;
             throw new SillException(
-                    SillException.Kind.INVALID, "table \"" + table.name() + "\" holds no lists");
+                    SillException.Status.INVALID, "table \"" + table.name() + "\" holds no lists");
         }
-        write(APPEND);
+        write(Write.APPEND);
     }
 
     public void delete() {
-        write(DELETE);
+        write(Write.DELETE);
+    }
+
+    /**
+     * Ends the operation as a write that does not wait, so that a failure is its own. Returns false
+     * if its time has been purged.
+     */
+    public boolean writeNow(Write write) {
+        endEntry(write.kind);
+        long reply = send(request.size(), request.block());
+        trimIfDue();
+        return reply != Native.LAST_WRITE_EXPIRED;
     }
 
     /** Shows the entry's value in {@code value}, or returns false if there is none. */
@@ -135,7 +158,9 @@ public final class Batch<O extends Output> {
         scan.movePast(page);
     }
 
-    /** The first entries of a {@link Table.Kind#VALUES_BY_TIME} table, by time, group and key. */
+    /**
+     * The first entries of a {@link NativeTable.Kind#VALUES_BY_TIME} table, by time, group and key.
+     */
     public void earliest(Groups groups, long timeLast, int rowsMax, Rows<?> page) {
         startQuery(EARLIEST);
         request.writeInt(groups.first());
@@ -145,7 +170,7 @@ public final class Batch<O extends Output> {
         ask(page);
     }
 
-    public void deleteRange(Range range) {
+    public void deleteRange(NativeRange range) {
         startQuery(ERASE);
         range.writeTo(request);
         send(request.size(), request.block());
@@ -159,11 +184,11 @@ public final class Batch<O extends Output> {
         }
     }
 
-    private void write(int kind) {
+    private void write(Write write) {
         if (table.isReadOnly()) {
-            throw new SillException(SillException.Kind.READ_ONLY, "a view takes no writes");
+            throw new SillException(SillException.Status.READ_ONLY, "a view takes no writes");
         }
-        endEntry(kind);
+        endEntry(write.kind);
         waitingBytes = request.size();
         if (waitingBytes >= WAITING_BYTES_MAX) {
             flush();
@@ -181,12 +206,13 @@ public final class Batch<O extends Output> {
         bytes.putInt(at, kind);
         bytes.putInt(
                 at + Rows.KEY_SIZE,
-                checkSize("key", keyEnd - at - Rows.HEADER_SIZE, Table.KEY_SIZE_MAX));
+                checkSize("key", keyEnd - at - Rows.HEADER_SIZE, NativeTable.KEY_SIZE_MAX));
         bytes.putInt(
-                at + Rows.FIELD_SIZE, checkSize("field", fieldEnd - keyEnd, Table.KEY_SIZE_MAX));
+                at + Rows.FIELD_SIZE,
+                checkSize("field", fieldEnd - keyEnd, NativeTable.KEY_SIZE_MAX));
         bytes.putInt(
                 at + Rows.VALUE_SIZE,
-                checkSize("value", request.size() - fieldEnd, Table.VALUE_SIZE_MAX));
+                checkSize("value", request.size() - fieldEnd, NativeTable.VALUE_SIZE_MAX));
     }
 
     private int checkSize(String part, int size, int sizeMax) {
@@ -198,7 +224,7 @@ public final class Batch<O extends Output> {
 
     private SillException tooLarge(String part, int size, int sizeMax) {
         return new SillException(
-                SillException.Kind.LIMIT,
+                SillException.Status.LIMIT,
                 "a %s of %d bytes for table \"%s\" is past the limit of %d"
                         .formatted(part, size, table.name(), sizeMax));
     }

@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutput;

@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import java.nio.ByteBuffer;
 import java.util.Objects;

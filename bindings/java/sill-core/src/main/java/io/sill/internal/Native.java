@@ -1,18 +1,28 @@
-package io.sill;
+package io.sill.internal;
+
+import io.sill.SillException;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 
 /** The C side. Nothing here checks a handle: callers hold the {@link Guard} of its owner. */
 final class Native {
+    static final long LAST_WRITE_EXPIRED = -2;
+
     private Native() {}
 
     /** Text as C takes it. */
     static byte[] text(String text) {
         if (text.indexOf('\0') >= 0) {
-            throw new IllegalArgumentException("a name or path cannot hold a NUL: " + text);
+            throw new SillException(
+                    SillException.Status.INVALID, "a name or path cannot hold a NUL: " + text);
         }
         return (text + '\0').getBytes(StandardCharsets.UTF_8);
+    }
+
+    static byte[] path(Path path) {
+        return text(path.toFile().getPath());
     }
 
     static native ByteBuffer allocate(int size);
@@ -52,17 +62,22 @@ final class Native {
 
     static native void tableHintTime(long table, long time);
 
+    static native void tablePurge(long table, long horizon);
+
     /** Returns null if there is no such bucket. */
     static native long[] tableFindBucket(long table, long time);
 
-    /** Returns the size of the reply, which is written only if it fits, or -1 if there is none. */
+    /**
+     * Returns the size of the reply, which is written only if it fits. Without one it is -1, or
+     * {@link #LAST_WRITE_EXPIRED}.
+     */
     static native long tableCall(
             long store, long table, long request, int requestSize, long reply, int replyCapacity);
 
     static native long checkpointBegin(long store, long id, byte[] metadata);
 
-    /** Of the current checkpoint, or null if there is none. */
-    static native byte[] checkpointMetadata(long store);
+    /** Returns null if that checkpoint is not kept. */
+    static native byte[] checkpointMetadata(long store, long id);
 
     static native void checkpointFinish(long checkpoint);
 
@@ -72,7 +87,13 @@ final class Native {
 
     static native void checkpointCancel(long checkpoint);
 
-    static native long checkpointCurrent(long store);
+    /** Returns an id, 1 if it is the current one, and its disk bytes; or null past the last. */
+    static native long[] checkpointAt(long store, int index);
+
+    /** The same of the current checkpoint, or null if there is none. */
+    static native long[] checkpointCurrent(long store);
+
+    static native void restore(long store, long id);
 
     static native void commit(long store, long id);
 

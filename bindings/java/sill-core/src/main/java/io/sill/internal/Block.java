@@ -1,4 +1,6 @@
-package io.sill;
+package io.sill.internal;
+
+import io.sill.SillException;
 
 import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
@@ -39,7 +41,7 @@ record Block(ByteBuffer bytes, long address) {
     Block grow(long needed, int kept) {
         if (needed > CAPACITY_MAX) {
             throw new SillException(
-                    SillException.Kind.LIMIT, needed + " bytes do not fit a buffer of 2 GiB");
+                    SillException.Status.LIMIT, needed + " bytes do not fit a buffer of 2 GiB");
         }
         Block grown = allocate((int) Math.min(Math.max(needed, 2L * capacity()), CAPACITY_MAX));
         grown.bytes.put(0, bytes, 0, kept);

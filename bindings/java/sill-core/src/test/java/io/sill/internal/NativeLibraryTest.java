@@ -1,4 +1,4 @@
-package io.sill;
+package io.sill.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,7 +14,7 @@ import java.util.function.Function;
 
 class NativeLibraryTest {
     private static final URL[] CLASS_PATH = {
-        Processes.locationOf(Pool.class), Processes.locationOf(Probe.class)
+        Processes.locationOf(NativePool.class), Processes.locationOf(Probe.class)
     };
 
     @TempDir Path directory;
@@ -62,7 +62,7 @@ class NativeLibraryTest {
     void exportsOnlyItsEntryPointAndNeedsOnlyLibc() throws Exception {
         String library =
                 Path.of(
-                                Pool.class
+                                NativePool.class
                                         .getResource(
                                                 "native/linux-"
                                                         + System.getProperty("os.arch")

@@ -1,0 +1,41 @@
+package io.sill;
+
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.LongFunction;
+
+/** Steps through what is read a page at a time. After a failed read it can be asked again. */
+final class Pages<T> implements Iterator<T> {
+    record Page<T>(List<T> elements, boolean hasMore) {}
+
+    private final LongFunction<Page<T>> read;
+    private Iterator<T> page = Collections.emptyIterator();
+    private boolean hasMore = true;
+    private long elementsRead;
+
+    /** {@code read} is told how many elements the earlier pages had. */
+    Pages(LongFunction<Page<T>> read) {
+        this.read = read;
+    }
+
+    @Override
+    public boolean hasNext() {
+        while (!page.hasNext() && hasMore) {
+            Page<T> next = read.apply(elementsRead);
+            elementsRead += next.elements().size();
+            page = next.elements().iterator();
+            hasMore = next.hasMore();
+        }
+        return page.hasNext();
+    }
+
+    @Override
+    public T next() {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
+        return page.next();
+    }
+}
