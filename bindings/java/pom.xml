@@ -19,6 +19,7 @@
     <module>sill-flink</module>
     <module>sill-kafka</module>
     <module>kafka-apps</module>
+    <module>jar-tests</module>
   </modules>
 
   <properties>
