@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+import manual
 from cluster import Cluster, Failure
 from distribution import BACKENDS, Settings
 from flights_run import FlightsRun, expect
@@ -125,22 +126,31 @@ def check(cluster: Cluster, names: list[str], backend: str, work: Path) -> None:
     expect(not failed, f"These failed: {', '.join(failed)}")
 
 
+def play(names: list[str], backend: str, work: Path) -> None:
+    cluster = Cluster(work / "flink", with_sill=backend == "sill")
+    try:
+        cluster.start()
+        check(cluster, names, backend, work)
+    finally:
+        cluster.stop()
+
+
 def main() -> None:
+    choices = [*SCENARIOS, "manual"]
     parser = argparse.ArgumentParser(prog="./dev flink cluster", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
+    parser.add_argument("--only", nargs="+", choices=choices, default=choices)
     parser.add_argument("--backend", choices=BACKENDS, default="sill", help="the one to check")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))
 
     work = Path(tempfile.mkdtemp(prefix="sill-flink-"))
-    cluster = Cluster(work / "flink", with_sill=options.backend == "sill")
     try:
-        cluster.start()
-        check(cluster, options.only, options.backend, work)
+        if names := [name for name in options.only if name in SCENARIOS]:
+            play(names, options.backend, work)
+        if "manual" in options.only:
+            manual.follow(work / "manual")
     except Failure as failure:
         sys.exit(f"{failure}\nThe logs and state are kept in {work}")
-    finally:
-        cluster.stop()
     shutil.rmtree(work)
     print("Every scenario passed.")
 

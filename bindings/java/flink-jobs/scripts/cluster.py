@@ -72,13 +72,32 @@ def listening_addresses(pid: int) -> list[ipaddress.IPv4Address | ipaddress.IPv6
     return addresses
 
 
+def require_loopback(name: str, pid: int) -> None:
+    for address in listening_addresses(pid):
+        if not address.is_loopback:
+            raise Failure(f"{name} listens on {address}, which is not loopback")
+
+
+def rest(port: int, path: str, body: object = None, method: str | None = None) -> Any:
+    request = urllib.request.Request(
+        f"http://{LOOPBACK}:{port}{path}",
+        None if body is None else json.dumps(body).encode(),
+        {"Content-Type": "application/json"},
+        method=method,
+    )
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+            return json.load(response)
+    except urllib.error.HTTPError as error:
+        raise Failure(f"{path}: {error.read().decode()}") from error
+
+
 class Cluster:
     def __init__(self, home: Path, with_sill: bool) -> None:
         self.home = home
         self.port = free_port()
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self.task_managers_started = 0
-        self.http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         distribution.install(home, with_sill)
         # From opt/ each job would load it anew, and only one class loader can have libpython.
         for jar in home.glob("opt/flink-python-*.jar"):
@@ -128,22 +147,10 @@ class Cluster:
 
     def check_listeners(self) -> None:
         for name, process in self.processes.items():
-            for address in listening_addresses(process.pid):
-                if not address.is_loopback:
-                    raise Failure(f"{name} listens on {address}, which is not loopback")
+            require_loopback(name, process.pid)
 
     def rest(self, path: str, body: object = None, method: str | None = None) -> Any:
-        request = urllib.request.Request(
-            f"http://{LOOPBACK}:{self.port}{path}",
-            None if body is None else json.dumps(body).encode(),
-            {"Content-Type": "application/json"},
-            method=method,
-        )
-        try:
-            with self.http.open(request) as response:
-                return json.load(response)
-        except urllib.error.HTTPError as error:
-            raise Failure(f"{path}: {error.read().decode()}") from error
+        return rest(self.port, path, body, method)
 
     def submit(self, settings: Settings, program: list[str]) -> str:
         """Runs `flink run`, and returns the job's id."""

@@ -28,14 +28,17 @@ BACKENDS: dict[str, Settings] = {
     "heap": {"state.backend.type": "hashmap"},
 }
 
-# The scripts ask for every checkpoint themselves, and must outlast a machine that stalls.
-COMMON: Settings = {
+LOOPBACK_ONLY: Settings = {
     "jobmanager.bind-host": LOOPBACK,
     "jobmanager.rpc.address": LOOPBACK,
     "taskmanager.bind-host": LOOPBACK,
     "taskmanager.host": LOOPBACK,
     "rest.bind-address": LOOPBACK,
     "rest.address": LOOPBACK,
+}
+
+# The scripts ask for every checkpoint themselves, and must outlast a machine that stalls.
+COMMON: Settings = LOOPBACK_ONLY | {
     "execution.checkpointing.interval": "365 d",
     "execution.checkpointing.min-pause": "365 d",
     "execution.checkpointing.incremental": True,
@@ -65,6 +68,9 @@ def java_options() -> str:
     return " ".join(re.findall(r"--add-(?:opens|exports)=\S+", stock))
 
 
+def as_yaml(settings: Settings) -> str:
+    return "".join(f"{key}: {json.dumps(value)}\n" for key, value in settings.items())
+
+
 def write_config(folder: Path, settings: Settings) -> None:
-    lines = [f"{key}: {json.dumps(value)}\n" for key, value in (COMMON | settings).items()]
-    (folder / "config.yaml").write_text("".join(lines))
+    (folder / "config.yaml").write_text(as_yaml(COMMON | settings))
