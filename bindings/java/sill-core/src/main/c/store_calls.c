@@ -1,4 +1,4 @@
-/* Opening and closing pools, stores, views and tables. Text comes as bytes that end in a NUL. */
+/* The calls on whole pools, stores, views and tables. Text comes as bytes that end in a NUL. */
 #include <stdlib.h>
 
 #include "bridge.h"

@@ -10,12 +10,12 @@ public final class Span {
 
     public static final Span ALL = from(EMPTY);
 
-    private final int end;
+    private final int kind;
     private final byte[] from;
     private final byte[] to;
 
-    private Span(int end, byte[] from, byte[] to) {
-        this.end = end;
+    private Span(int kind, byte[] from, byte[] to) {
+        this.kind = kind;
         this.from = from;
         this.to = to;
     }
@@ -41,7 +41,7 @@ public final class Span {
     }
 
     void writeTo(Output request) {
-        request.writeInt(end);
+        request.writeInt(kind);
         request.writeSized(from);
         request.writeSized(to);
     }

@@ -70,6 +70,7 @@ class LeakTest {
                     pool.importStore(target, Entries.GROUPS, List.of(source));
                     try (NativeStore store = Entries.open(pool, target)) {
                         read(new Entries(store));
+                        store.restore(store.checkpoints().get(0).id());
                         store.view();
                         store.beginCheckpoint(2);
                         store.export(1);
