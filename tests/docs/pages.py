@@ -56,5 +56,5 @@ class Page:
 
 def all_pages() -> list[Page]:
     # Not a walk of the whole tree, which holds other projects' pages once it has been built in.
-    patterns = "*.md", "docs/*.md", "demo/*.md", "tests/*/*.md", "bindings/*/*.md"
+    patterns = "*.md", "docs/*.md", "demo/*.md", "tests/**/*.md", "bindings/*/*.md"
     return [Page(path) for pattern in patterns for path in sorted(ROOT.glob(pattern))]
