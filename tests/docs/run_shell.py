@@ -52,10 +52,11 @@ def shows(shown: str, output: str) -> bool:
 
 
 def lay_out(folder: Path, build: Path) -> None:
-    """Makes the folder look like a built checkout, in which new files go nowhere else."""
-    for name, original in ("build", build), ("demo", ROOT / "demo"):
+    """Makes the folder look like a built checkout, but without what a reader has left in one."""
+    built = [build / "sill", build / "examples", *build.glob("libsill*")]
+    for name, entries in ("build", built), ("demo", list((ROOT / "demo").iterdir())):
         (folder / name).mkdir()
-        for entry in original.iterdir():
+        for entry in entries:
             (folder / name / entry.name).symlink_to(entry)
 
 
