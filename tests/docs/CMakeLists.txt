@@ -12,8 +12,8 @@ function(sill_add_docs_test name script)
 endfunction()
 
 sill_add_docs_test(checks checks_test.py ${PROJECT_BINARY_DIR})
-sill_add_docs_test(pages check_pages.py docs/guide.md docs/install.md docs/aggregates.md
-                   docs/collections.md docs/timers.md docs/windows.md docs/guarantees.md)
-if(SILL_BUILD_CLI)
-    sill_add_docs_test(shell run_shell.py ${PROJECT_BINARY_DIR} README.md docs/guide.md)
+sill_add_docs_test(pages check_pages.py)
+# One page links a program against the shared library.
+if(SILL_BUILD_CLI AND SILL_INSTALL)
+    sill_add_docs_test(shell run_shell.py ${PROJECT_BINARY_DIR})
 endif()
