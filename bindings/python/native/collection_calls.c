@@ -241,8 +241,16 @@ static PyObject *collection_advance_clock(PyObject *module UNUSED, PyObject *arg
 }
 
 PyMethodDef collection_calls[] = {
-    CALL(collection_open),  CALL(collection_add),           FAST_CALL(collection_fold),
-    CALL(collection_put),   CALL(collection_get),           CALL(collection_remove),
-    CALL(collection_read),  CALL(collection_count),         CALL(collection_clear),
-    CALL(collection_purge), CALL(collection_advance_clock), {0},
+    CALL(collection_open),
+    CALL(collection_add),
+    {"collection_fold", (PyCFunction)(void (*)(void))collection_fold, METH_FASTCALL, NULL},
+    CALL(collection_put),
+    CALL(collection_get),
+    CALL(collection_remove),
+    CALL(collection_read),
+    CALL(collection_count),
+    CALL(collection_clear),
+    CALL(collection_purge),
+    CALL(collection_advance_clock),
+    {0},
 };

@@ -39,10 +39,4 @@ static inline PyObject *imported(const char *module, const char *name)
 #name, name, METH_VARARGS, NULL \
     }
 
-/* The same, for one that takes an array of them and their count. */
-#define FAST_CALL(name)                                                 \
-    {                                                                   \
-#name, (PyCFunction)(void (*)(void))(name), METH_FASTCALL, NULL \
-    }
-
 #endif

@@ -40,10 +40,11 @@ static PyObject *offer(PyObject *parts, struct handle *handle, sill_event *event
     return NULL;
 }
 
-static PyObject *add(PyObject *parts, PyObject *const *arguments, Py_ssize_t count)
+static PyObject *add(PyObject *parts, PyObject *const *arguments, Py_ssize_t count,
+                     PyObject *keywords)
 {
-    if (count < 2) {
-        return PyErr_Format(PyExc_TypeError, "add() needs a key and a time");
+    if (count < 2 || keywords != NULL) {
+        return PyErr_Format(PyExc_TypeError, "add() takes a key, a time and values, by position");
     }
     struct handle *handle = (struct handle *)PyTuple_GetItem(parts, WINDOWS);
     PyObject *encoded;
@@ -66,7 +67,8 @@ static PyObject *add(PyObject *parts, PyObject *const *arguments, Py_ssize_t cou
 
 PyObject *windows_adder(PyObject *module UNUSED, PyObject *arguments)
 {
-    static PyMethodDef definition = FAST_CALL(add);
+    static PyMethodDef definition = {"add", (PyCFunction)(void (*)(void))add,
+                                     METH_FASTCALL | METH_KEYWORDS, NULL};
     struct handle *handle;
     PyObject *part;
     if (!PyArg_ParseTuple(arguments, "O&OOO", as_windows, &handle, &part, &part, &part)) {

@@ -2,6 +2,8 @@
 
 The library allows one handle for an operator. So a name is opened once, and stays open until the
 store closes or the name leaves it. The tables of an operator are called NAME/PART.
+
+The guard keeps other threads out, but a finaliser or a signal handler may come in at any point.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +12,7 @@ from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _native
-from ._errors import ForeignError, InvalidError, LockedError, NotFoundError
+from ._errors import InvalidError, LockedError, NotFoundError
 from ._guard import Guard
 from ._table import Table
 from ._windows import Windows
@@ -41,8 +43,8 @@ class Registry:
         """Gives sort(opener(), *parts), or the one that it gave for equal arguments before."""
         if not isinstance(name, str):
             raise TypeError(f"a name is a str, not {name!r}")
-        if not name or "/" in name:
-            raise InvalidError(f'the name "{name}" is empty or holds a slash')
+        if "/" in name:
+            raise InvalidError(f'the name "{name}" holds a slash')
         with self.guard.lock():
             if name not in self._opened:
                 self._check_new(name, sort)
@@ -60,8 +62,7 @@ class Registry:
             for table in tables:
                 _native.store_drop_table(self._store, table)
             self._inherited -= {name, name + "/"}
-            if name in self._opened:
-                self._close(name)
+            self._close(name)
 
     def restore(self, id: int) -> None:
         with self.guard.lock():
@@ -69,7 +70,7 @@ class Registry:
             for _, windows in self._windows():
                 windows._outbox.clear()
             self._inherited = self._stems()
-            for name, opened in list(self._opened.items()):
+            for name, opened in self._opened.copy().items():
                 if _stem(name, type(opened.state)) not in self._inherited or not _fits(opened):
                     self._close(name)
 
@@ -102,11 +103,12 @@ class Registry:
         return {"".join(table.partition("/")[:2]) for table in self._tables()}
 
     def _windows(self) -> list[tuple[str, Windows[Any, Any, Any]]]:
-        opened = self._opened.items()
+        opened = self._opened.copy().items()
         return [(name, state) for name, (_, _, state) in opened if isinstance(state, Windows)]
 
     def _close(self, name: str) -> None:
-        self._opened.pop(name).state._handle.close()
+        if (opened := self._opened.pop(name, None)) is not None:
+            opened.state._handle.close()
 
 
 def _fits(opened: _Opened) -> bool:
@@ -114,7 +116,7 @@ def _fits(opened: _Opened) -> bool:
     try:
         with suppress(LockedError):  # What an operator's second opening gets, if they are.
             opened.opener().close()
-    except (InvalidError, ForeignError):
+    except InvalidError:
         return False
     return True
 

@@ -267,6 +267,8 @@ def test_a_refused_event_says_how_far_the_batch_came(store: Store) -> None:
         windows.add_many([b""] * 302, range(302), [1] * 300 + ["text", 1])
     with pytest.raises(sillstore.InvalidError):
         windows.add(b"", 0)
+    with pytest.raises(TypeError, match="by position"):
+        windows.add(b"", 0, value=1)  # type: ignore[call-arg]
     with pytest.raises(sillstore.InvalidError, match="differ in length: 1 and 2"):
         windows.add_many([b""], [0], [1, 1])
     windows.finish()
