@@ -10,11 +10,13 @@
 enum call_length {
     CALL_BRIEF, /* Keeps the GIL if that is safe: winning it back from a busy thread takes 5 ms. */
     CALL_LONG,
+    CALL_ALONE, /* A long one on a store, during which there is none on its state: H6. */
 };
 
 struct call {
     struct handle *handle;
     struct handle *child;
+    bool is_alone;
     PyThreadState *thread; /* While the GIL is released. */
     sill_error error;
 };

@@ -85,7 +85,7 @@ static PyObject *store_restore(PyObject *module UNUSED, PyObject *arguments)
     int64_t id;
     struct call call;
     if (!PyArg_ParseTuple(arguments, "O&L", as_store, &handle, &id) ||
-        !call_enter(&call, handle, CALL_LONG)) {
+        !call_enter(&call, handle, CALL_ALONE)) {
         return NULL;
     }
     return call_finish(&call, sill_store_restore(handle->store, id, 0, &call.error));

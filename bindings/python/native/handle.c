@@ -65,14 +65,14 @@ static void end(struct handle *handle)
     aggregate_close(&handle->aggregate);
 }
 
-static void let_others_run(void)
+void let_others_run(void)
 {
     PyThreadState *thread = PyEval_SaveThread();
     (void)nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     PyEval_RestoreThread(thread);
 }
 
-/* H2. It polls, since closes seldom meet calls, and a condition would need a lock in each call. */
+/* H2 */
 static void close_tree(struct handle *handle)
 {
     handle->closed = true;

@@ -7,6 +7,8 @@
  * H4  After a fork, the child neither uses nor ends what it inherited.
  * H5  The interpreter's end stops daemon threads where they are, in a callback too. From then on
  *     nothing is ended, and no call is made that might wait for such a thread's locks.
+ * H6  A checkpoint begins, and a restore runs, only between calls on the store's state. Either
+ *     would otherwise cut through an operator's writes.
  *
  * The GIL guards every field. */
 #ifndef SILLSTORE_HANDLE_H
@@ -18,7 +20,7 @@ enum handle_kind {
     HANDLE_POOL,
     HANDLE_STORE,
     HANDLE_CHECKPOINT,
-    HANDLE_TABLE,
+    HANDLE_TABLE, /* From here on, a store's state. */
     HANDLE_COLLECTION,
     HANDLE_WINDOWS,
     HANDLE_TIMERS,
@@ -43,6 +45,7 @@ struct handle {
     struct handle *next_sibling;
     struct handle *next_deferred;
     size_t calls;
+    size_t calls_alone; /* H6. Those that keep others off a store's state, or wait to. */
     unsigned forks;
     bool closed; /* It takes no new calls. */
     bool spent;  /* A call has ended its object. */
@@ -57,6 +60,8 @@ void handle_adopt(struct handle *parent, struct handle *child);
 
 /* Raises if it is not. */
 bool handle_is_usable(const struct handle *handle);
+/* Gives up the GIL for a moment. Waits are rare, and a condition would need a lock in each call. */
+void let_others_run(void);
 /* H3. For when the library has returned. */
 void handle_end_deferred(void);
 

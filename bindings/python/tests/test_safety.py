@@ -176,6 +176,39 @@ def test_a_checkpoint_beside_a_writer_holds_the_panes_or_refuses(store: Store) -
             store.restore()
 
 
+def test_checkpoints_and_restores_fall_between_other_threads_calls(store: Store) -> None:
+    items = store.collection("c", List.of(int))[b""]
+    windows = store.windows("w", sillstore.Sessions(5), Count(), key=int)
+    keys = np.arange(600)
+    stop = threading.Event()
+
+    def write() -> None:
+        while not stop.is_set():
+            items.clear()
+            items.extend(keys)
+            windows.add_many(keys, keys)
+
+    with ThreadPoolExecutor(1) as threads:
+        writer = threads.submit(write)
+        try:
+            for id in range(25):
+                time.sleep(id / 10_000)
+                if id % 5 == 4:
+                    store.restore()
+                else:
+                    store.checkpoint(id)
+        finally:
+            stop.set()
+        writer.result()
+    for checkpoint in store.checkpoints():
+        store.restore(checkpoint.id)
+        batches, rest = divmod(len(items), 600)  # A restore may have undone a clear.
+        assert (list(items), rest) == (list(range(600)) * batches, 0)
+        windows.finish()
+        counts = [count for panes in windows.fire_many() for count in panes.values]
+        assert counts == counts[:1] * 600
+
+
 def test_a_buffer_cannot_be_resized_during_a_batch(store: Store) -> None:
     column = array("q", range(600))
 
