@@ -19,6 +19,12 @@ static sill_status check_size(const void *given, const char *type_name, sill_err
     return SILL_OK;
 }
 
+static sill_status refuse_new_field(const char *type_name, sill_error *error)
+{
+    return error_set(error, SILL_INVALID, "%s sets a field that Sill %s does not have", type_name,
+                     SILL_VERSION);
+}
+
 sill_status options_read(void *options, size_t size, const void *given, const char *type_name,
                          sill_error *error)
 {
@@ -30,8 +36,7 @@ sill_status options_read(void *options, size_t size, const void *given, const ch
     const size_t given_size = load_le32(given);
     for (size_t i = size; i < given_size; i++) {
         if (((const uint8_t *)given)[i] != 0) {
-            return error_set(error, SILL_INVALID, "%s sets a field that Sill %s does not have",
-                             type_name, SILL_VERSION);
+            return refuse_new_field(type_name, error);
         }
     }
     memcpy(options, given, size_min(size, given_size));
@@ -46,6 +51,11 @@ sill_status options_check_flags(uint32_t flags, uint32_t known, const char *type
                          flags & ~known);
     }
     return SILL_OK;
+}
+
+sill_status options_check_reserved(uint32_t reserved, const char *type_name, sill_error *error)
+{
+    return reserved == 0 ? SILL_OK : refuse_new_field(type_name, error);
 }
 
 sill_status options_write(void *out, const void *result, size_t size, const char *type_name,

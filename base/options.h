@@ -13,6 +13,9 @@ sill_status options_read(void *options, size_t size, const void *given, const ch
 sill_status options_check_flags(uint32_t flags, uint32_t known, const char *type_name,
                                 sill_error *error);
 
+/* So that a later release can give the field a meaning. */
+sill_status options_check_reserved(uint32_t reserved, const char *type_name, sill_error *error);
+
 /* Copies as much of `result` as the caller's `out` holds, and leaves its struct_size. */
 sill_status options_write(void *out, const void *result, size_t size, const char *type_name,
                           sill_error *error);

@@ -38,6 +38,7 @@ static sill_status read_source(struct rescale_source *source, struct file_set *f
 {
     sill_source given;
     TRY(options_read(&given, sizeof given, from, "sill_source", error));
+    TRY(options_check_reserved(given.reserved, "sill_source", error));
     REQUIRE_ARGUMENT(given.directory, error);
     TRY(directory_check_length(given.directory, error));
     TRY(CHECK_BYTES(given.manifest, "a manifest", SIZE_MAX, error));

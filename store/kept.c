@@ -122,8 +122,9 @@ static sill_status read_share(sill_store *store, int64_t id, uint64_t token, siz
     return status;
 }
 
-sill_status sill_store_share_at(sill_store *store, int64_t id, uint64_t token, size_t index,
-                                sill_share *share, sill_buffer *metadata, sill_error *error)
+sill_status sill_store_checkpoint_share_at(sill_store *store, int64_t id, uint64_t token,
+                                           size_t index, sill_share *share, sill_buffer *metadata,
+                                           sill_error *error)
 {
     REQUIRE_ARGUMENT(store, error);
     REQUIRE_ARGUMENT(share, error);

@@ -82,6 +82,7 @@ static sill_status read_options(const sill_store_options *given, sill_store_opti
 {
     TRY(options_read(options, sizeof *options, given, "sill_store_options", error));
     TRY(options_check_flags(options->flags, KNOWN_FLAGS, "sill_store_options", error));
+    TRY(options_check_reserved(options->reserved, "sill_store_options", error));
     if (options->group_count > SILL_GROUPS_MAX) {
         return error_set(error, SILL_LIMIT, "%u groups are past the limit of %u (SILL_GROUPS_MAX)",
                          options->group_count, SILL_GROUPS_MAX);

@@ -158,6 +158,7 @@ static sill_status read_options(const sill_table_options *given, struct request 
     sill_table_options options;
     TRY(options_read(&options, sizeof options, given, "sill_table_options", error));
     TRY(options_check_flags(options.flags, SCHEMA_FLAGS, "sill_table_options", error));
+    TRY(options_check_reserved(options.reserved, "sill_table_options", error));
     if (options.bucket_span < 0) {
         return error_set(error, SILL_INVALID, "a bucket span cannot be negative");
     }

@@ -64,7 +64,8 @@ SILL_API sill_status sill_store_drop_checkpoint(sill_store *store, int64_t id, u
  * read-only store: for this handle alone). Later checkpoints stay until the next one finishes, so
  * their ids can be used again. A `token` of 0 picks the newest with that id.
  * SILL_CHECKPOINT_CURRENT empties a store that has no checkpoint. Gives SILL_MISSING for one that
- * is not kept, as do all calls that choose one in this way. On failure the state is as before. */
+ * is not kept, as do the other calls that choose one so, but for sill_store_find_checkpoint(). On
+ * failure the state is as before. */
 SILL_API sill_status sill_store_restore(sill_store *store, int64_t id, uint64_t token,
                                         sill_error *error);
 
@@ -78,9 +79,9 @@ SILL_API sill_status sill_store_find_checkpoint(sill_store *store, int64_t id, u
                                                 sill_error *error);
 /* The metadata of each source of an imported checkpoint, by group, from index 0 until
  * SILL_NOT_FOUND. sill_store_find_checkpoint() gives the first. */
-SILL_API sill_status sill_store_share_at(sill_store *store, int64_t id, uint64_t token,
-                                         size_t index, sill_share *share, sill_buffer *metadata,
-                                         sill_error *error);
+SILL_API sill_status sill_store_checkpoint_share_at(sill_store *store, int64_t id, uint64_t token,
+                                                    size_t index, sill_share *share,
+                                                    sill_buffer *metadata, sill_error *error);
 
 #ifdef __cplusplus
 }

@@ -3,8 +3,8 @@
  * Names      sill_NOUN_verb() takes a sill_NOUN, or makes one. `first` to `last` includes both;
  *            an `end` is not included. Times are any int64_t, in a unit that the host chooses.
  * Errors     A call returns a sill_status. If that is a failure and `error` is not NULL, the call
- *            also says there what went wrong; otherwise what it leaves there means nothing. After a
- *            failure, a handle that it was to make is NULL. The library never prints, exits or
+ *            also says there what went wrong; otherwise what it leaves there means nothing. Without
+ *            SILL_OK, a handle that it was to give is NULL. The library never prints, exits or
  *            aborts on input. Any call may give SILL_INVALID, SILL_LIMIT or SILL_NO_MEMORY; one
  *            that reads or writes state also SILL_IO, SILL_CORRUPT, SILL_FOREIGN or SILL_GONE; and
  *            one that writes also SILL_FULL or SILL_READ_ONLY. Later releases may add failures, so
@@ -18,6 +18,8 @@
  * Threads    Any thread may use any handle, at the same time as others, except to close or end it.
  *            A buffer, a page or an error serves one call at a time. A callback may run with a
  *            store locked, so it must neither call into Sill nor wait for a thread that does.
+ *            One call on windows, timers, a collection or storage is many on their tables, so
+ *            while it runs, do not begin a checkpoint, restore, or drop those tables.
  * Structs    Start one that has a `struct_size` from its _INIT macro. Later releases add fields
  *            at its end, where zero means the default; an older library gives SILL_INVALID if one
  *            is set, as it does for unknown flags. All other structs keep their layout for good.

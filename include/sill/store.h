@@ -128,8 +128,8 @@ SILL_API sill_status sill_store_open(sill_pool *pool, const char *directory,
  * NULL is allowed. */
 SILL_API void sill_store_close(sill_store *store);
 
-/* A number that changes with every restore and every drop of a table, for code that keeps a copy of
- * something that it has read. It takes no lock. */
+/* A number that changes with every restore and every drop of a table, and with no write: for code
+ * that keeps a copy of what it alone writes. It takes no lock. */
 SILL_API uint64_t sill_store_generation(const sill_store *store);
 
 /* Moves everything that the store has in memory to disk. Results never depend on it: it is for
@@ -142,7 +142,7 @@ SILL_API sill_status sill_store_settle(sill_store *store, sill_error *error);
 typedef struct sill_store_stats {
     uint32_t struct_size;
     uint32_t group_count;
-    uint64_t memory_bytes;   /* Entries and read buffers in memory. */
+    uint64_t memory_bytes;   /* Entries, the room to sort them, and read buffers. */
     uint64_t disk_bytes;     /* Spilled files that anything still needs, checkpoints included. */
     uint64_t files;          /* Their number. */
     uint64_t spills;         /* Runs written from memory, for room or for a checkpoint. */

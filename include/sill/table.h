@@ -91,7 +91,8 @@ SILL_API sill_status sill_table_drop(sill_table *table, sill_error *error);
  * claimed already. Other calls do not heed a claim. It outlasts drops and restores. */
 SILL_API sill_status sill_table_claim(sill_table *table, sill_error *error);
 /* Ends any claim, and takes back any combiner, which makes the table raw. It returns once nothing
- * uses the combiner's context any more. The handle stays valid. NULL is allowed. */
+ * uses the combiner's context any more. All who opened the table share its handle, so do not call
+ * it after a claim that was refused. The handle stays valid. NULL is allowed. */
 SILL_API void sill_table_release(sill_table *table);
 
 typedef struct sill_table_info {

@@ -103,7 +103,8 @@ typedef struct sill_import_options {
  * options, and if `directory` has checkpoints of its own. If the call is interrupted, the directory
  * refuses to open until the call is repeated. A host that copied the files itself need not sync
  * them, but after a failure or a crash it must copy again those that it did not: they may read well
- * and yet never reach the disk. `options` and `stats` may be NULL. */
+ * and yet never reach the disk. All sources have one `struct_size`. `options` and `stats` may be
+ * NULL. */
 SILL_API sill_status sill_import(sill_pool *pool, const char *directory, const sill_source *sources,
                                  size_t source_count, const sill_import_options *options,
                                  sill_transfer_stats *stats, sill_error *error);

@@ -1,13 +1,12 @@
 /* The window operator: events go in, and panes, the results for a key and a window, come out.
  *
- *     for (size_t done = 0, taken; done < count; done += taken) {
- *         if (sill_windows_add(windows, events + done, count - done, &taken, &error) < 0) {
- *             break;
- *         }
- *         do {
- *             sill_windows_fire(windows, 0, &page, &error);
+ *     sill_status status = SILL_OK;
+ *     for (size_t done = 0, taken; status == SILL_OK && done < count; done += taken) {
+ *         status = sill_windows_add(windows, events + done, count - done, &taken, &error);
+ *         for (bool more = true; status == SILL_OK && more; more = page.more) {
+ *             status = sill_windows_fire(windows, 0, &page, &error);
  *             ... page.panes[0] to page.panes[page.count - 1] ...
- *         } while (page.more);
+ *         }
  *     }
  *
  * A window is [start, end), both cut to what int64_t holds. It fires on time once the watermark

@@ -187,6 +187,21 @@ START_TEST(a_handle_is_gone_while_its_state_is)
 }
 END_TEST
 
+START_TEST(a_refused_opening_records_nothing)
+{
+    const struct kind *kind = &kinds[_i];
+    void *handle = NULL;
+    void *other = NULL;
+    OK(kind->open(store, 5, &handle));
+    restore(store, SILL_CHECKPOINT_CURRENT);
+    EXPECT(SILL_LOCKED, kind->open(store, 8, &other));
+    kind->close(handle);
+    OK(kind->open(store, 5, &handle));
+    OK(kind->use(handle));
+    kind->close(handle);
+}
+END_TEST
+
 START_TEST(state_of_a_later_format_is_foreign)
 {
     static const char *const later[] = {"format 2\nkind tumbling\n", "format 12: map", "format"};
@@ -208,6 +223,26 @@ START_TEST(a_name_cannot_be_empty)
     sill_timers *timers = NULL;
     EXPECT(SILL_INVALID, sill_timers_open(store, "", NULL, &timers, &test_error));
     expect_message("the name is empty");
+}
+END_TEST
+
+START_TEST(reserved_options_must_be_zero)
+{
+    sill_pool *pool = open_pool(MIB, 0);
+    sill_store *other = NULL;
+    sill_table *table = NULL;
+    sill_collection *collection = NULL;
+    const sill_store_options of_store = {sizeof of_store, .reserved = 1};
+    const sill_table_options of_table = {sizeof of_table, .reserved = 1};
+    const sill_collection_options of_collection = {sizeof of_collection, .reserved = 1};
+    const sill_source source = {sizeof source, .reserved = 1, .directory = test_directory()};
+    EXPECT(SILL_INVALID, sill_store_open(pool, test_directory(), &of_store, &other, &test_error));
+    EXPECT(SILL_INVALID, sill_table_open(store, "table", &of_table, &table, &test_error));
+    EXPECT(SILL_INVALID,
+           sill_collection_open(store, "a", &of_collection, &collection, &test_error));
+    EXPECT(SILL_INVALID, sill_import(pool, test_directory(), &source, 1, NULL, NULL, &test_error));
+    expect_message("sill_source sets a field");
+    sill_pool_close(pool);
 }
 END_TEST
 
@@ -244,8 +279,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(names, a_name_has_one_handle_at_a_time, 0, KINDS * KINDS);
     tcase_add_loop_test(names, a_handle_refuses_restored_state_of_other_options, 0, KINDS * KINDS);
     tcase_add_loop_test(names, a_handle_is_gone_while_its_state_is, 0, KINDS);
+    tcase_add_loop_test(names, a_refused_opening_records_nothing, 0, KINDS);
     tcase_add_loop_test(names, state_of_a_later_format_is_foreign, 0, KINDS);
     tcase_add_test(names, a_name_cannot_be_empty);
+    tcase_add_test(names, reserved_options_must_be_zero);
     tcase_add_test(names, a_claim_and_the_generation_serve_a_hosts_own_layer);
     return suite;
 }

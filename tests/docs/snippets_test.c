@@ -104,14 +104,13 @@ START_TEST(adding_and_firing)
     const size_t count = sizeof events / sizeof *events;
     sill_pane_page page = {0};
 
-    for (size_t done = 0, taken; done < count; done += taken) {
-        if (sill_windows_add(windows, events + done, count - done, &taken, &error) < 0) {
-            break;
-        }
-        do {
-            sill_windows_fire(windows, 0, &page, &error);
+    sill_status status = SILL_OK;
+    for (size_t done = 0, taken; status == SILL_OK && done < count; done += taken) {
+        status = sill_windows_add(windows, events + done, count - done, &taken, &error);
+        for (bool more = true; status == SILL_OK && more; more = page.more) {
+            status = sill_windows_fire(windows, 0, &page, &error);
             deliver(page.panes, page.count);
-        } while (page.more);
+        }
     }
 
     sill_pane_page_free(&page);

@@ -164,8 +164,8 @@ static void note_shares(sill_buffer *notes, sill_store *store, sill_table *table
     for (size_t i = 0;; i++) {
         const sill_status status =
             table != NULL ? sill_table_share_at(table, i, &share, &metadata, &test_error)
-                          : sill_store_share_at(store, SILL_CHECKPOINT_CURRENT, 0, i, &share,
-                                                &metadata, &test_error);
+                          : sill_store_checkpoint_share_at(store, SILL_CHECKPOINT_CURRENT, 0, i,
+                                                           &share, &metadata, &test_error);
         if (status == SILL_NOT_FOUND) {
             break;
         }

@@ -47,8 +47,8 @@ static void read_checkpoint(sill_store *store, int64_t id, FILE *out)
     restore(store, id);
     sill_share share = SILL_SHARE_INIT;
     sill_buffer metadata = {0};
-    for (size_t i = 0; sill_store_share_at(store, id, 0, i, &share, &metadata, NULL) == SILL_OK;
-         i++) {
+    for (size_t i = 0;
+         sill_store_checkpoint_share_at(store, id, 0, i, &share, &metadata, NULL) == SILL_OK; i++) {
         (void)fprintf(out, "checkpoint %" PRId64 ", groups %u up to %u: %.*s\n", id,
                       share.groups.first, share.groups.end, (int)metadata.size,
                       (const char *)metadata.data);

@@ -20,8 +20,8 @@ static bool read_metadata(sill_store *store, struct listed *listed)
     sill_share share = SILL_SHARE_INIT;
     sill_status status = SILL_OK;
     for (size_t i = 0; status == SILL_OK; i++) {
-        status = sill_store_share_at(store, listed->info.id, listed->info.token, i, &share, &bytes,
-                                     &test_error);
+        status = sill_store_checkpoint_share_at(store, listed->info.id, listed->info.token, i,
+                                                &share, &bytes, &test_error);
         for (uint32_t at = share.groups.first; status == SILL_OK && at < share.groups.end; at++) {
             listed->metadata[at] = contents_hash_of((sill_bytes){bytes.data, bytes.size});
         }

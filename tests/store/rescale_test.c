@@ -211,8 +211,8 @@ static void check_shares(const struct world *world, const struct shard *shard, b
     uint32_t group = shard->groups.first;
     for (size_t i = 0;
          (of_table ? sill_table_share_at(shard->tables[VALUES], i, &share, &metadata, &test_error)
-                   : sill_store_share_at(shard->store, world->checkpoint_id, 0, i, &share,
-                                         &metadata, &test_error)) == SILL_OK;
+                   : sill_store_checkpoint_share_at(shard->store, world->checkpoint_id, 0, i,
+                                                    &share, &metadata, &test_error)) == SILL_OK;
          i++) {
         REQUIRE(share.groups.first == group, "shares leave a gap");
         for (; group < share.groups.end; group++) {

@@ -17,6 +17,7 @@ static sill_status read_options(sill_collection *collection, sill_collection_opt
     const char *type_name = "sill_collection_options";
     TRY(options_read(options, sizeof *options, given, type_name, error));
     TRY(options_check_flags(options->flags, SILL_COLLECTION_SESSIONS, type_name, error));
+    TRY(options_check_reserved(options->reserved, type_name, error));
     collection->layout = layout_of(options->kind);
     collection->for_sessions = (options->flags & SILL_COLLECTION_SESSIONS) != 0;
     collection->combines = options->kind == SILL_COLLECTION_COMBINING;

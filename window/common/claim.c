@@ -69,6 +69,10 @@ static sill_status match_shares(const struct claim *claim, bool is_opening, sill
         matches += stored->size > 0;
     }
     TRY(status);
+    if (!claim->is_held) {
+        return error_set(error, SILL_LOCKED, "\"%.*s\" is open already; close that handle first",
+                         QUOTED(claim->name));
+    }
     /* A share is empty if no source had its groups, or none with this name in it. */
     status = matches < count ? sill_table_set_metadata(claim->table, own, error) : SILL_OK;
     return status == SILL_READ_ONLY && matches > 0 ? SILL_OK : status;
@@ -106,13 +110,8 @@ sill_status claim_open(struct claim *claim, sill_store *store, const char *name,
 
     const sill_table_options plain = SILL_TABLE_OPTIONS_INIT;
     TRY(open_part(store, name, "settings", &plain, &claim->table, error));
-    TRY(match_settings(claim, true, error));
     claim->is_held = sill_table_claim(claim->table, NULL) == SILL_OK;
-    if (!claim->is_held) {
-        return error_set(error, SILL_LOCKED, "\"%.*s\" is open already; close that handle first",
-                         QUOTED(claim->name));
-    }
-    return SILL_OK;
+    return match_settings(claim, true, error);
 }
 
 void claim_close(struct claim *claim)
