@@ -95,6 +95,12 @@ static jlongArray store_stats(JNIEnv *env, jclass native, jlong store)
     return longs_of(env, numbers, COUNT_OF(numbers));
 }
 
+static jlong store_generation(JNIEnv *env, jclass native, jlong store)
+{
+    (void)env, (void)native;
+    return (jlong)sill_store_generation(store_of(store));
+}
+
 static jlong view_open(JNIEnv *env, jclass native, jlong store)
 {
     (void)native;
@@ -209,6 +215,7 @@ jint register_store_calls(JNIEnv *env, jclass native)
         NATIVE_METHOD("storeSpill", "(J)V", store_spill),
         NATIVE_METHOD("storeSettle", "(J)V", store_settle),
         NATIVE_METHOD("storeStats", "(J)[J", store_stats),
+        NATIVE_METHOD("storeGeneration", "(J)J", store_generation),
         NATIVE_METHOD("viewOpen", "(J)J", view_open),
         NATIVE_METHOD("viewClose", "(J)V", view_close),
         NATIVE_METHOD("viewTable", "(J[B)J", view_table),

@@ -4,6 +4,7 @@ import io.sill.internal.Groups;
 import io.sill.internal.NativePool;
 
 import java.nio.file.Path;
+import java.util.Objects;
 
 /**
  * One memory budget with its worker threads, shared by the stores that are opened in it. The memory
@@ -113,6 +114,7 @@ public final class Pool implements AutoCloseable {
      *     one key group, as the stores of Flink and Kafka Streams do
      */
     public Store openStore(Path directory) {
+        Objects.requireNonNull(directory, "directory");
         return new Store(pool.openStore(directory, ONE_GROUP.end(), ONE_GROUP));
     }
 

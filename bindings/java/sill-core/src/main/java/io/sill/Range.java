@@ -7,8 +7,8 @@ import java.util.Objects;
 
 /**
  * The entries at some times and with some keys, whatever their fields. Start from {@link #ALL}:
- * each method gives a new range, in which it replaces the times or the keys. A range holds the
- * arrays that it is given.
+ * each method gives a new range, in which it replaces the times or the keys. It copies the arrays
+ * that it is given.
  */
 public final class Range {
     public static final Range ALL = new Range(Long.MIN_VALUE, Long.MAX_VALUE, Span.ALL);
@@ -29,17 +29,20 @@ public final class Range {
     }
 
     public Range withKey(byte[] key) {
-        return with(Span.exactly(Objects.requireNonNull(key, "key")));
+        return with(Span.exactly(copy(key, "key")));
     }
 
     public Range withKeyPrefix(byte[] prefix) {
-        return with(Span.prefix(Objects.requireNonNull(prefix, "prefix")));
+        return with(Span.prefix(copy(prefix, "prefix")));
     }
 
     /** The keys from {@code first} up to, but not including, {@code end}. */
     public Range withKeys(byte[] first, byte[] end) {
-        Objects.requireNonNull(first, "first");
-        return with(Span.before(first, Objects.requireNonNull(end, "end")));
+        return with(Span.before(copy(first, "first"), copy(end, "end")));
+    }
+
+    private static byte[] copy(byte[] bytes, String name) {
+        return Objects.requireNonNull(bytes, name).clone();
     }
 
     private Range with(Span span) {

@@ -27,7 +27,7 @@ public final class SillException extends RuntimeException {
         LOCKED,
         /** A write to what can only be read. */
         READ_ONLY,
-        /** A restore has taken away the table, or the begun checkpoint. */
+        /** A restore has taken away the table, the begun checkpoint or the iterator. */
         GONE,
         /** There is no such checkpoint. */
         MISSING

@@ -1,5 +1,6 @@
 package io.sill;
 
+import io.sill.internal.Buffers;
 import io.sill.internal.NativeStore;
 import io.sill.internal.NativeTable;
 
@@ -7,6 +8,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -64,6 +66,7 @@ public final class Store implements AutoCloseable {
     }
 
     private final NativeStore store;
+    private final Buffers buffers = new Buffers();
     private final Map<String, Table> tables = new HashMap<>();
 
     Store(NativeStore store) {
@@ -86,9 +89,10 @@ public final class Store implements AutoCloseable {
      * @throws SillException {@code INVALID} if it exists with other options
      */
     public Table openTable(String name, Table.Options options) {
+        Objects.requireNonNull(name, "name");
         NativeTable table = store.table(name, options.kind(), options.bucketSpan);
         synchronized (tables) {
-            return tables.computeIfAbsent(name, absent -> new Table(table));
+            return tables.computeIfAbsent(name, absent -> new Table(store, table, buffers));
         }
     }
 
@@ -123,7 +127,8 @@ public final class Store implements AutoCloseable {
     /**
      * Returns to exactly the state of a kept checkpoint, and durably makes it the current one.
      * Later ones stay until the next checkpoint finishes. Open tables follow the restore; one that
-     * the checkpoint lacks is {@code GONE} until it is opened again.
+     * the checkpoint lacks is {@code GONE} until it is opened again. Iterators do not follow it:
+     * see {@link Table#scan}.
      *
      * @throws SillException {@code MISSING} if it is not kept. On failure the state is as before
      */
@@ -162,5 +167,6 @@ public final class Store implements AutoCloseable {
     @Override
     public void close() {
         store.close();
+        buffers.shrink();
     }
 }

@@ -1,7 +1,9 @@
 package io.sill;
 
 import io.sill.internal.Batch;
+import io.sill.internal.Buffers;
 import io.sill.internal.Input;
+import io.sill.internal.NativeStore;
 import io.sill.internal.NativeTable;
 import io.sill.internal.Output;
 import io.sill.internal.Rows;
@@ -69,14 +71,21 @@ public final class Table {
 
     private static final byte[] EMPTY = {};
 
-    /** No write ever waits in it. Its monitor guards it and the two buffers. */
+    private final NativeStore store;
+
+    /** Its monitor guards the batch too, in which no write ever waits. */
+    private final Buffers buffers;
+
     private final Batch<Output> batch;
+    private final Input reply;
+    private final Rows<Input> rows;
 
-    private final Input reply = new Input();
-    private final Rows<Input> rows = new Rows<>(new Input());
-
-    Table(NativeTable table) {
-        batch = new Batch<>(table, new Output());
+    Table(NativeStore store, NativeTable table, Buffers buffers) {
+        this.store = store;
+        this.buffers = buffers;
+        this.batch = buffers.batchFor(table);
+        this.reply = buffers.reply();
+        this.rows = buffers.rows();
     }
 
     public String name() {
@@ -85,7 +94,7 @@ public final class Table {
 
     /** The entry's value, or null if there is none. For lists, use {@link #readList}. */
     public byte[] get(Address address) {
-        synchronized (batch) {
+        synchronized (buffers) {
             start(address);
             return batch.get(reply) ? reply.readRemaining() : null;
         }
@@ -116,7 +125,7 @@ public final class Table {
 
     /** Deletes the entries in a range. After a failure some may be left; call it again. */
     public void deleteRange(Range range) {
-        synchronized (batch) {
+        synchronized (buffers) {
             batch.deleteRange(range.toNative());
         }
     }
@@ -131,10 +140,13 @@ public final class Table {
     }
 
     /**
-     * The entries in a range, one bucket after another, with a row for each item of a list.
+     * The entries in a range, one bucket after another, with a row for each item of a list. They
+     * are read as you iterate, not by this call.
      *
      * <p>An iterator reads a page at a time and holds nothing in the store, so it needs no closing.
-     * The table may be written meanwhile, and later pages show those writes.
+     * The table may be written meanwhile. Later pages show those writes and the page in hand does
+     * not, so a row ahead of the iterator may come as it was before. After a restore, reading the
+     * next page throws {@code GONE}.
      */
     public Iterable<Row> scan(Range range) {
         return walk(range);
@@ -145,10 +157,13 @@ public final class Table {
         return walk(range, Scan.Option.BACKWARD);
     }
 
-    /** The items of a list, a page at a time as in {@link #scan}. An absent list is empty. */
+    /**
+     * The items of a list, a page at a time as in {@link #scan}. An absent list is empty. An
+     * iterator goes by position: if the list is replaced meanwhile, it goes on in the new one.
+     */
     public Iterable<byte[]> readList(Address address) {
-        Objects.requireNonNull(address, "address");
-        return () -> new Pages<>(firstItem -> readItems(address, firstItem));
+        Address copy = Address.of(address.key().clone(), address.time(), address.field().clone());
+        return () -> new Pages<>(store, firstItem -> readItems(copy, firstItem));
     }
 
     /**
@@ -161,7 +176,7 @@ public final class Table {
             throw new SillException(
                     SillException.Status.INVALID, "rowsMax must be positive, not " + rowsMax);
         }
-        synchronized (batch) {
+        synchronized (buffers) {
             batch.earliest(batch.table().groups(), timeLast, rowsMax, rows);
             return copyPage(this::copyRow).elements();
         }
@@ -173,7 +188,8 @@ public final class Table {
     }
 
     private boolean write(Batch.Write write, Address address, byte[] value) {
-        synchronized (batch) {
+        Objects.requireNonNull(value, "value");
+        synchronized (buffers) {
             start(address);
             batch.value().write(value);
             return batch.writeNow(write);
@@ -184,19 +200,19 @@ public final class Table {
         Objects.requireNonNull(range, "range");
         return () -> {
             Scan scan = new Scan(range.toNative(), options);
-            return new Pages<>(rowsRead -> readRows(scan));
+            return new Pages<>(store, rowsRead -> readRows(scan));
         };
     }
 
     private Pages.Page<Row> readRows(Scan scan) {
-        synchronized (batch) {
+        synchronized (buffers) {
             batch.scan(scan, 0, rows);
             return copyPage(this::copyRow);
         }
     }
 
     private Pages.Page<byte[]> readItems(Address address, long firstItem) {
-        synchronized (batch) {
+        synchronized (buffers) {
             start(address);
             batch.readList(firstItem, rows);
             return copyPage(row -> rows.value(row).readRemaining());

@@ -4,8 +4,8 @@
  * {@link io.sill.Table} holds its entries.
  *
  * <p><b>Ownership.</b> A call borrows its arrays until it returns, and each array that it gives is
- * the caller's own. An {@link io.sill.Address} or {@link io.sill.Range} holds the arrays that it
- * was made of, so do not change them while it is in use.
+ * the caller's own. An {@link io.sill.Address} holds the arrays that it was made of, so do not
+ * change them while it is in use.
  *
  * <p><b>Lifetime.</b> Close pools, stores and begun checkpoints: the garbage collector does not.
  * They may be closed in any order, and more than once. Closing a store saves nothing.

@@ -15,13 +15,21 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 class StoreTest {
     private static final Address KEY = at("key", 5);
@@ -110,12 +118,50 @@ class StoreTest {
     }
 
     @Test
-    void namesWhatIsWrong() {
+    void anIteratorNeverMixesTheStatesBeforeAndAfterARestore() {
+        Table lists = store.openTable("lists", Table.Options.DEFAULT.withRule(Table.Rule.APPEND));
+        IntStream.range(0, 5000).forEach(item -> lists.append(KEY, bytes("item")));
+        putAndCheckpoint(1);
+        for (Iterable<?> all : List.of(lists.scan(Range.ALL), lists.readList(KEY))) {
+            Iterator<?> spared = all.iterator();
+            spared.next();
+            expect(Status.MISSING, "2", () -> store.restore(2));
+            assertThat(spared).toIterable().hasSize(4999);
+            Iterator<?> ended = all.iterator();
+            ended.next();
+            store.restore();
+            expect(Status.GONE, "restored", () -> ended.forEachRemaining(element -> {}));
+            assertThat(all).hasSize(5000);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"caf%C3%A9", "caf%E9", "a+b%20%2541%3F%23"})
+    void opensTheVeryDirectoryInAnyLocale(String escapedName) throws IOException {
+        Path named = Path.of(URI.create(directory.toUri() + escapedName));
+        try (Store made = pool.openStore(named)) {
+            made.checkpoint(7, bytes(""));
+        }
+        assertThat(Files.exists(named.resolve("LOCK"))).isTrue();
+        Path relative = Path.of("").toRealPath().relativize(named);
+        try (Store opened = pool.openStore(relative)) {
+            assertThat(opened.currentCheckpoint().map(CheckpointInfo::id)).contains(7L);
+        }
+    }
+
+    @Test
+    void namesWhatIsWrong() throws IOException {
         putAndCheckpoint(1);
         expect(Status.LOCKED, "store", () -> pool.openStore(store.directory()));
         expect(Status.INVALID, "1", () -> store.checkpoint(1, bytes("")));
         expect(Status.INVALID, "-1", () -> store.restore(-1));
         expect(Status.INVALID, "NUL", () -> store.openTable("a\0b"));
+        expect(Status.INVALID, "surrogate", () -> store.openTable("\ud83d"));
+        expect(Status.INVALID, "empty", () -> pool.openStore(Path.of("")));
+        try (FileSystem zip =
+                FileSystems.newFileSystem(directory.resolve("zip"), Map.of("create", true))) {
+            expect(Status.INVALID, "file system", () -> pool.openStore(zip.getPath("store")));
+        }
         expect(
                 Status.INVALID,
                 "table",

@@ -118,6 +118,21 @@ class TableTest {
     }
 
     @Test
+    void aKeyMayBeReusedWhileItsRowsAreRead() {
+        Table table = store.openTable("lists", Table.Options.DEFAULT.withRule(Table.Rule.APPEND));
+        byte[] key = bytes("a");
+        table.append(Address.of(key), bytes("item"));
+        List<Iterable<?>> reads =
+                List.of(
+                        table.readList(Address.of(key)),
+                        table.scan(Range.ALL.withKey(key)),
+                        table.scan(Range.ALL.withKeyPrefix(key)),
+                        table.scan(Range.ALL.withKeys(key, bytes("b"))));
+        key[0] = 'z';
+        assertThat(reads).allSatisfy(read -> assertThat(read).hasSize(1));
+    }
+
+    @Test
     void aTimeMajorTableGivesTheEarliestFirst() {
         Table.Options byTime = Table.Options.DEFAULT.withTimeMajor(true);
         Table timers = store.openTable("timers", byTime);
@@ -132,16 +147,17 @@ class TableTest {
     }
 
     @Test
-    void threadsMayShareIt() {
-        Table table = store.openTable("table");
+    void threadsMayShareTables() {
+        List<Table> tables = List.of(store.openTable("even"), store.openTable("odd"));
         IntStream.range(0, 20_000)
                 .parallel()
                 .forEach(
                         key -> {
+                            Table table = tables.get(key % 2);
                             table.put(at("" + key, 0), bytes("" + key));
                             assertThat(Text.of(table.get(at("" + key, 0)))).isEqualTo("" + key);
                         });
-        assertThat(table.scan(Range.ALL)).hasSize(20_000);
+        assertThat(tables).allSatisfy(table -> assertThat(table.scan(Range.ALL)).hasSize(10_000));
     }
 
     @Test

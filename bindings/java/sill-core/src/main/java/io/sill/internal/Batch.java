@@ -58,7 +58,7 @@ public final class Batch<O extends Output> {
     private int fieldEnd;
     private RuntimeException failure;
 
-    /** The batch lives in {@code output}, which must serve nothing else. */
+    /** The batch lives in {@code output}, which must serve nothing else while writes wait. */
     public Batch(NativeTable table, O output) {
         this.table = table;
         this.host = output;

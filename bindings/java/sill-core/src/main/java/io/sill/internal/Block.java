@@ -6,11 +6,11 @@ import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 
 /**
- * Memory that Java and C both reach. It is freed only once its buffer is unreachable, so nothing
- * can use it afterwards. It comes from malloc, because hosts keep the JVM's limit on direct memory
- * far below the size of a large value.
+ * Memory that Java and C both reach. Outside {@link Buffers} it is freed only once its buffer is
+ * unreachable, so nothing can use it afterwards. It comes from malloc, because hosts keep the JVM's
+ * limit on direct memory far below the size of a large value.
  */
-record Block(ByteBuffer bytes, long address) {
+record Block(ByteBuffer bytes, long address, Cleaner.Cleanable memory) {
     private static final int CAPACITY_MIN = 256;
     private static final int CAPACITY_MAX = Integer.MAX_VALUE - 8;
     private static final int KEPT_CAPACITY_MAX = 4 << 20;
@@ -24,8 +24,7 @@ record Block(ByteBuffer bytes, long address) {
         NativeLibrary.load();
         ByteBuffer bytes = Native.allocate(capacity);
         long address = Native.addressOf(bytes);
-        CLEANER.register(bytes, () -> Native.release(address));
-        return new Block(bytes, address);
+        return new Block(bytes, address, CLEANER.register(bytes, () -> Native.release(address)));
     }
 
     /** This block, or an empty one if some huge value has stretched it. */

@@ -11,15 +11,31 @@ import java.nio.ByteBuffer;
  * where that does. A host may extend it to add its own interfaces.
  */
 public class Input implements DataInput {
+    private final boolean isLocked;
     private Block block = Block.allocate();
     private int position;
     private int limit;
 
-    public Input() {}
+    public Input() {
+        this(false);
+    }
+
+    /** One that is used only under a lock need not leave its old blocks to the collector. */
+    Input(boolean isLocked) {
+        this.isLocked = isLocked;
+    }
+
+    final void moveTo(Block next) {
+        Block old = block;
+        block = next;
+        if (isLocked && old != next) {
+            old.memory().clean();
+        }
+    }
 
     /** It may lose its contents. */
     final void trim() {
-        block = block.trimmed();
+        moveTo(block.trimmed());
     }
 
     final Block block() {
@@ -27,7 +43,7 @@ public class Input implements DataInput {
     }
 
     final void grow(long capacity) {
-        block = block.grow(capacity, 0);
+        moveTo(block.grow(capacity, 0));
     }
 
     final void show(int offset, int size) {

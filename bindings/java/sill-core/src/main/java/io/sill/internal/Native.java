@@ -2,8 +2,10 @@ package io.sill.internal;
 
 import io.sill.SillException;
 
+import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 
 /** The C side. Nothing here checks a handle: callers hold the {@link Guard} of its owner. */
@@ -12,17 +14,27 @@ final class Native {
 
     private Native() {}
 
-    /** Text as C takes it. */
-    static byte[] text(String text) {
-        if (text.indexOf('\0') >= 0) {
+    /** A name as C takes it. UTF-8 would turn half a surrogate pair into another name's "?". */
+    static byte[] text(String name) {
+        if (name.indexOf('\0') >= 0 || !StandardCharsets.UTF_8.newEncoder().canEncode(name)) {
             throw new SillException(
-                    SillException.Status.INVALID, "a name or path cannot hold a NUL: " + text);
+                    SillException.Status.INVALID,
+                    "a name cannot hold a NUL or half a surrogate pair: " + name);
         }
-        return (text + '\0').getBytes(StandardCharsets.UTF_8);
+        return (name + '\0').getBytes(StandardCharsets.UTF_8);
     }
 
+    /** The path's own bytes. Its string depends on the locale, and only its URI has them all. */
     static byte[] path(Path path) {
-        return text(path.toFile().getPath());
+        if (path.getFileSystem() != FileSystems.getDefault() || path.toString().isEmpty()) {
+            throw new SillException(
+                    SillException.Status.INVALID,
+                    "the path \"" + path + "\" is empty, or not of the default file system");
+        }
+        String escaped = Path.of("/").resolve(path).toUri().getRawPath().replace("+", "%2B");
+        String bytes = URLDecoder.decode(escaped, StandardCharsets.ISO_8859_1);
+        return (bytes.substring(path.isAbsolute() ? 0 : 1) + '\0')
+                .getBytes(StandardCharsets.ISO_8859_1);
     }
 
     static native ByteBuffer allocate(int size);
@@ -46,6 +58,8 @@ final class Native {
     static native void storeSettle(long store);
 
     static native long[] storeStats(long store);
+
+    static native long storeGeneration(long store);
 
     static native long viewOpen(long store);
 

@@ -117,6 +117,13 @@ public final class NativeStore implements AutoCloseable {
         guard.runLong(store -> Native.restore(store, id));
     }
 
+    /** A number that changes with every restore. */
+    public long generation() {
+        synchronized (guard) {
+            return Native.storeGeneration(guard.handle());
+        }
+    }
+
     /** Drops the checkpoints before the newest one at or below {@code id}. */
     public void commit(long id) {
         guard.runLong(store -> Native.commit(store, id));

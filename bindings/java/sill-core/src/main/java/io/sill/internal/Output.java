@@ -11,14 +11,30 @@ import java.util.Objects;
  * add its own interfaces.
  */
 public class Output implements DataOutput {
+    private final boolean isLocked;
     private Block block = Block.allocate();
     private int size;
 
-    public Output() {}
+    public Output() {
+        this(false);
+    }
+
+    /** One that is used only under a lock need not leave its old blocks to the collector. */
+    Output(boolean isLocked) {
+        this.isLocked = isLocked;
+    }
+
+    final void moveTo(Block next) {
+        Block old = block;
+        block = next;
+        if (isLocked && old != next) {
+            old.memory().clean();
+        }
+    }
 
     /** It may lose its contents. */
     final void trim() {
-        block = block.trimmed();
+        moveTo(block.trimmed());
     }
 
     final Block block() {
@@ -38,7 +54,7 @@ public class Output implements DataOutput {
     final int claim(int count) {
         int at = size;
         if (count > block.capacity() - at) {
-            block = block.grow((long) at + count, at);
+            moveTo(block.grow((long) at + count, at));
         }
         size = at + count;
         return at;

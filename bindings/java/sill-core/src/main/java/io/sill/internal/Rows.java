@@ -23,7 +23,7 @@ public final class Rows<I extends Input> {
     private int size;
     private boolean more;
 
-    /** The page lives in {@code input}, which must serve nothing else. */
+    /** The page lives in {@code input}, and ends with any other read into that. */
     public Rows(I input) {
         this.input = input;
     }

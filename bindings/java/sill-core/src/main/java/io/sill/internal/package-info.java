@@ -8,6 +8,6 @@
  *
  * <p>Any thread may use or close a pool, store, table, view, checkpoint or export at any time.
  * Batches, scans and buffers serve one thread at a time; sharing one gives wrong data or an
- * exception, but cannot crash the JVM.
+ * exception, but cannot crash the JVM. Only {@link io.sill.internal.Buffers} needs a lock for that.
  */
 package io.sill.internal;
