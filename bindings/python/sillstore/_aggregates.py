@@ -137,6 +137,9 @@ class Plan(NamedTuple):
     spec: object
     decode: Callable[[bytes], Any] | None
     """For the results of a Python aggregate. Those of measures come as objects."""
+    types: tuple[object, ...] = ()
+    """That of a Python aggregate's accumulator."""
+    needs_time: bool = False
 
 
 def plan_of(aggregate: AnyAggregate) -> Plan:
@@ -146,7 +149,8 @@ def plan_of(aggregate: AnyAggregate) -> Plan:
     if not all(isinstance(measure, Measure) for measure in measures):
         raise TypeError(f"expected a measure, a tuple of them or an Aggregate, not {aggregate!r}")
     listed = tuple((m._kind, getattr(m, "column", 0), getattr(m, "limit", 0)) for m in measures)
-    return Plan((listed, measures is aggregate), None)
+    needs_time = any(isinstance(measure, First | Last | Collect) for measure in measures)
+    return Plan((listed, measures is aggregate), None, needs_time=needs_time)
 
 
 def _python_plan(aggregate: Aggregate[Any]) -> Plan:
@@ -161,4 +165,4 @@ def _python_plan(aggregate: Aggregate[Any]) -> Plan:
     def merge(earlier: bytes, later: bytes) -> bytes:
         return codec.encode(aggregate.merge(codec.decode(earlier), codec.decode(later)))
 
-    return Plan((aggregate.name, create, add, merge), codec.decode)
+    return Plan((aggregate.name, create, add, merge), codec.decode, (aggregate.accumulator,))

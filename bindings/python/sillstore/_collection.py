@@ -18,6 +18,8 @@ class Kind(Generic[C]):
     _container: Any
     _number: int
     """A sill_collection_kind."""
+    _types: tuple[object, ...] = field(compare=False)
+    """Those that its items are stored as."""
     _parts: tuple[Any, ...]
     """What the container needs beside its place."""
     _aggregate: object = field(default=None, compare=False)

@@ -71,7 +71,7 @@ class Value(_OfValues[V]):
 
     @staticmethod
     def of(value: Stored[_A]) -> "Kind[Value[_A]]":
-        return Kind(Value, 0, (codec_of(value),))
+        return Kind(Value, 0, (value,), (codec_of(value),))
 
     @overload
     def get(self) -> V | None: ...
@@ -97,10 +97,15 @@ class Accumulator(Container, Generic[V]):
     @staticmethod
     def of(aggregate: AnyAggregate) -> "Kind[Accumulator[Any]]":
         plan = plan_of(aggregate)
-        return Kind(Accumulator, 1, (aggregate, plan.decode), plan.spec)
+        return Kind(
+            Accumulator, 1, plan.types, (aggregate, plan.decode, plan.needs_time), plan.spec
+        )
 
     def add(self, *values: object, time: Any = None) -> None:
-        """Folds in one event. First, Last and Collect go by its `time`."""
+        """Folds in one event. First, Last and Collect need its `time`, and go by that."""
+        _, _, needs_time = self._parts
+        if time is None and needs_time:
+            raise TypeError("First, Last and Collect go by time, not by arrival, so give time=")
         ticks = 0 if time is None else self._scale.ticks(time)
         _native.collection_fold(self._handle, self._scope, ticks, *values)
 
@@ -113,7 +118,7 @@ class Accumulator(Container, Generic[V]):
         found = self._get(_ONLY_ITEM)
         if not found:
             return default
-        _, decode = self._parts
+        _, decode, _ = self._parts
         return found[0] if decode is None else decode(*found)
 
 
@@ -122,7 +127,7 @@ class List(_OfValues[V], Sequence[V]):
 
     @staticmethod
     def of(value: Stored[_A]) -> "Kind[List[_A]]":
-        return Kind(List, 2, (codec_of(value),))
+        return Kind(List, 2, (value,), (codec_of(value),))
 
     def append(self, value: V) -> None:
         self._add([(b"", self._codec.encode(value), 0)])
@@ -172,7 +177,7 @@ class Map(Container, ScannedMapping[K, V]):
 
     @staticmethod
     def of(key: Stored[_A], value: Stored[_B]) -> "Kind[Map[_A, _B]]":
-        return Kind(Map, 3, (key_codec_of(key), codec_of(value)))
+        return Kind(Map, 3, (key, value), (key_codec_of(key), codec_of(value)))
 
     def __getitem__(self, key: K) -> V:
         keys, values = self._parts
@@ -204,7 +209,7 @@ class Set(_OfValues[V], MutableSet[V]):
 
     @staticmethod
     def of(value: Stored[_A]) -> "Kind[Set[_A]]":
-        return Kind(Set, 5, (key_codec_of(value),))
+        return Kind(Set, 5, (value,), (key_codec_of(value),))
 
     def add(self, value: V) -> None:
         self._add([(self._codec.encode(value), b"", 0)])
@@ -235,7 +240,7 @@ class Timeline(_OfValues[V], Generic[V, T]):
 
     @staticmethod
     def of(time: type[T], value: Stored[_A]) -> "Kind[Timeline[_A, T]]":
-        return Kind(Timeline, 8, (scale_of(time), codec_of(value)))
+        return Kind(Timeline, 8, (time, value), (scale_of(time), codec_of(value)))
 
     def add(self, time: T, value: V) -> None:
         scale, codec = self._parts

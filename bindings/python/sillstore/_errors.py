@@ -70,7 +70,19 @@ _BY_STATUS: dict[int, type[Exception]] = {
 }
 
 
+# The library's words for common mistakes, and what they mean in Python.
+_REWORDED = {
+    "the aggregate cannot read an event's input": (
+        "an event lacks a value that a measure reads, or has a str where one needs a number"
+    ),
+    "sill_collection_advance_clock()": "advance_clock()",
+    "bucket_span, time_to_live and SILL_COLLECTION_SESSIONS": "bucket and ttl",
+}
+
+
 def from_status(status: int, errno: int, message: bytes) -> Exception:
     """The extension raises what this returns."""
     sort, text = _BY_STATUS.get(status, Error), message.decode(errors="backslashreplace")
+    for words, meaning in _REWORDED.items():
+        text = text.replace(words, meaning)
     return sort(errno, text) if issubclass(sort, OSError) and errno else sort(text)

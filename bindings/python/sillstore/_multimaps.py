@@ -37,7 +37,8 @@ class TwoKeyMap(_Grouped[_A], ScannedMapping[tuple[_A, _B], _C], Generic[_A, _B,
 
     @staticmethod
     def of(key: Stored[_A], subkey: Stored[_B], value: Stored[_C]) -> "Kind[TwoKeyMap[_A, _B, _C]]":
-        return Kind(TwoKeyMap, 4, (key_codec_of(key), key_codec_of(subkey), codec_of(value)))
+        parts = key_codec_of(key), key_codec_of(subkey), codec_of(value)
+        return Kind(TwoKeyMap, 4, (key, subkey, value), parts)
 
     def __getitem__(self, pair: tuple[_A, _B]) -> _C:
         found = self._get(self._item(pair))
@@ -110,7 +111,7 @@ class ListMultimap(_Multimap[_A, _B]):
 
     @staticmethod
     def of(key: Stored[_A], value: Stored[_B]) -> "Kind[ListMultimap[_A, _B]]":
-        return Kind(ListMultimap, 6, (key_codec_of(key), codec_of(value)))
+        return Kind(ListMultimap, 6, (key, value), (key_codec_of(key), codec_of(value)))
 
 
 class SetMultimap(_Multimap[_A, _B]):
@@ -118,4 +119,4 @@ class SetMultimap(_Multimap[_A, _B]):
 
     @staticmethod
     def of(key: Stored[_A], value: Stored[_B]) -> "Kind[SetMultimap[_A, _B]]":
-        return Kind(SetMultimap, 7, (key_codec_of(key), key_codec_of(value)))
+        return Kind(SetMultimap, 7, (key, value), (key_codec_of(key), key_codec_of(value)))

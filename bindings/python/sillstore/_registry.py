@@ -11,8 +11,8 @@ from contextlib import suppress
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
-from . import _native
-from ._errors import InvalidError, LockedError, NotFoundError
+from . import _native, _types
+from ._errors import FullError, InvalidError, LockedError, NotFoundError
 from ._guard import Guard
 from ._table import Table
 from ._windows import Windows
@@ -22,6 +22,7 @@ _Opener: TypeAlias = Callable[[], _native.Handle]
 
 class _Opened(NamedTuple):
     arguments: object
+    types: str
     opener: _Opener
     state: Any
 
@@ -38,7 +39,13 @@ class Registry:
             return sorted({stem.removesuffix("/") for stem in self._stems()})
 
     def open(
-        self, name: str, arguments: object, opener: _Opener, sort: type[Any], *parts: object
+        self,
+        name: str,
+        arguments: object,
+        types: str,
+        opener: _Opener,
+        sort: type[Any],
+        *parts: object,
     ) -> Any:
         """Gives sort(opener(), *parts), or the one that it gave for equal arguments before."""
         if not isinstance(name, str):
@@ -48,7 +55,8 @@ class Registry:
         with self.guard.lock():
             if name not in self._opened:
                 self._check_new(name, sort)
-                self._opened[name] = _Opened(arguments, opener, sort(opener(), *parts))
+                state = sort(self._open_typed(name, types, opener), *parts)
+                self._opened[name] = _Opened(arguments, types, opener, state)
             opened = self._opened[name]
         if (type(opened.state), opened.arguments) != (sort, arguments):
             raise InvalidError(f'"{name}" is open already, with other arguments')
@@ -56,13 +64,12 @@ class Registry:
 
     def drop(self, name: str) -> None:
         with self.guard.lock():
-            tables = [table for table in self._tables() if table.partition("/")[0] == name]
-            if not tables:
+            if not self._drop_tables(name):
                 raise NotFoundError(f'the store has nothing called "{name}"')
-            for table in tables:
-                _native.store_drop_table(self._store, table)
             self._inherited -= {name, name + "/"}
             self._close(name)
+            with suppress(FullError):  # What stays behind is never read.
+                _types.forget(self._store, name)
 
     def restore(self, id: int) -> None:
         with self.guard.lock():
@@ -71,7 +78,7 @@ class Registry:
                 windows._outbox.clear()
             self._inherited = self._stems()
             for name, opened in self._opened.copy().items():
-                if _stem(name, type(opened.state)) not in self._inherited or not _fits(opened):
+                if not self._fits(name, opened):
                     self._close(name)
 
     def begin_checkpoint(self, id: int, metadata: bytes) -> _native.Handle:
@@ -92,11 +99,46 @@ class Registry:
         if stored and _stem(name, sort) not in stored:
             raise InvalidError(f'"{name}" is {"not " if sort is Table else ""}a table')
 
+    def _open_typed(self, name: str, types: str, opener: _Opener) -> _native.Handle:
+        is_new = not self._inherited & {name, name + "/"}
+        handle = opener()
+        try:
+            if is_new:
+                _types.record(self._store, name, types)
+            else:
+                _check_types(name, _types.find(self._store, name), types)
+        except BaseException:
+            handle.close()
+            if is_new:
+                self._drop_tables(name)
+            raise
+        return handle
+
+    def _fits(self, name: str, opened: _Opened) -> bool:
+        """Whether what now has its name was made with the same options and types."""
+        if _stem(name, type(opened.state)) not in self._inherited:
+            return False
+        try:
+            with suppress(LockedError):  # What an operator's second opening gets, if they are.
+                opened.opener().close()
+            _check_types(name, _types.find(self._store, name), opened.types)
+        except InvalidError:
+            return False
+        return True
+
+    def _drop_tables(self, name: str) -> bool:
+        """Whether there were any."""
+        tables = [table for table in self._tables() if table.partition("/")[0] == name]
+        for table in tables:
+            _native.store_drop_table(self._store, table)
+        return bool(tables)
+
     def _tables(self) -> Iterator[str]:
         for index in count():
             if (table := _native.store_table_at(self._store, index)) is None:
                 return
-            yield table
+            if table != _types.TABLE_NAME:
+                yield table
 
     def _stems(self) -> set[str]:
         """NAME for each table, and NAME/ for each operator."""
@@ -104,21 +146,16 @@ class Registry:
 
     def _windows(self) -> list[tuple[str, Windows[Any, Any, Any]]]:
         opened = self._opened.copy().items()
-        return [(name, state) for name, (_, _, state) in opened if isinstance(state, Windows)]
+        return [(name, one.state) for name, one in opened if isinstance(one.state, Windows)]
 
     def _close(self, name: str) -> None:
         if (opened := self._opened.pop(name, None)) is not None:
             opened.state._handle.close()
 
 
-def _fits(opened: _Opened) -> bool:
-    """Whether what now has its name was made with the same options."""
-    try:
-        with suppress(LockedError):  # What an operator's second opening gets, if they are.
-            opened.opener().close()
-    except InvalidError:
-        return False
-    return True
+def _check_types(name: str, had: str | None, wanted: str) -> None:
+    if had not in (None, wanted):
+        raise InvalidError(f'"{name}" was made with "{had}", not "{wanted}"')
 
 
 def _stem(name: str, sort: type[Any]) -> str:

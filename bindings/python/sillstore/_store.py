@@ -19,6 +19,7 @@ from ._shapes import Shape, Trigger
 from ._table import Table
 from ._timers import Timers
 from ._times import Duration, scale_of
+from ._types import describe
 from ._variables import K, T, V
 from ._windows import MODES, Mode, Windows
 
@@ -107,7 +108,9 @@ class Store(Closing):
         parts = key_codec_of(key), codec_of(value), scale_of(time)
         span = scale_of(time).length("bucket", bucket)
         opener = partial(_native.table_open, self._handle, name, span)
-        table: Table[K, V, T] = self._registry.open(name, (parts, span), opener, Table, *parts)
+        table: Table[K, V, T] = self._registry.open(
+            name, (parts, span), describe(key, (value,), time), opener, Table, *parts
+        )
         return table
 
     def collection(
@@ -128,7 +131,7 @@ class Store(Closing):
         options = kind._number, scale.length("bucket", bucket), scale.length("ttl", ttl)
         opener = partial(_native.collection_open, self._handle, name, *options, kind._aggregate)
         collection: Collection[C, K, T] = self._registry.open(
-            name, (parts, options), opener, Collection, *parts
+            name, (parts, options), describe(key, kind._types, time), opener, Collection, *parts
         )
         return collection
 
@@ -199,8 +202,9 @@ class Store(Closing):
         )
         opener = partial(_native.windows_open, self._handle, name, grid, plan.spec, *options)
         arguments = grid, aggregate, codec, scale, options
+        types = describe(key, plan.types, time)
         windows: Windows[K, Any, T] = self._registry.open(
-            name, arguments, opener, Windows, self._registry.guard, codec, plan, scale
+            name, arguments, types, opener, Windows, self._registry.guard, codec, plan, scale
         )
         return windows
 
@@ -208,7 +212,8 @@ class Store(Closing):
         """Opens or makes a set of timers, all of which go by one clock."""
         parts = key_codec_of(key), scale_of(time)
         opener = partial(_native.timers_open, self._handle, name)
-        timers: Timers[K, T] = self._registry.open(name, parts, opener, Timers, *parts)
+        types = describe(key, (), time)
+        timers: Timers[K, T] = self._registry.open(name, parts, types, opener, Timers, *parts)
         return timers
 
     def names(self) -> list[str]:
@@ -237,7 +242,7 @@ class Store(Closing):
     def restore(self, id: int | None = None) -> None:
         """Returns to a kept checkpoint: by default the current one, or to nothing if there is none.
 
-        Open objects follow. Those that it lacks, or has with other options, are closed.
+        Open objects follow. Those that it lacks, or has with other arguments, are closed.
         """
         self._registry.restore(_chosen(id))
 

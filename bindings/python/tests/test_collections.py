@@ -181,9 +181,25 @@ def test_accumulators(budgeted: Store, rng: random.Random) -> None:
     assert joined[-1].get("nothing") == "nothing"
 
 
+@pytest.mark.parametrize("measure", [sillstore.First(), sillstore.Last(), sillstore.Collect()])
+def test_a_measure_of_order_needs_times(store: Store, measure: sillstore.Measure[object]) -> None:
+    measured = store.collection("c", Accumulator.of((sillstore.Count(), measure)))[b""]
+    with pytest.raises(TypeError, match="give time="):
+        measured.add(5)
+    assert measured.get() is None
+
+
+@pytest.mark.parametrize("values", [(), ("5",)])
+def test_an_event_that_a_measure_cannot_read(store: Store, values: tuple[str, ...]) -> None:
+    with pytest.raises(sillstore.InvalidError, match=r"lacks a value .* or has a str"):
+        store.collection("c", Accumulator.of(sillstore.Sum()))[b""].add(*values)
+
+
 def test_items_expire(store: Store) -> None:
     start = datetime(2024, 1, 1, tzinfo=UTC)
     seen = store.collection("c", Set.of(str), time=datetime, ttl=timedelta(minutes=2))
+    with pytest.raises(sillstore.InvalidError, match=r"call advance_clock\(\)"):
+        seen[b""].add("a")
     for minute, name in enumerate("abc"):
         seen.advance_clock(start + timedelta(minutes=minute))
         seen[b""].add(name)

@@ -73,7 +73,7 @@ def test_reads(tmp_path: Path) -> None:
         lists[b""].extend(["x" * 1000] * 20)
         totals = store.collection("a", Accumulator.of((Sum(), Collect(1), Top(1))))
         for word in ("one", "two", "six"):
-            totals[b""].add(-(2**63), word * 100)
+            totals[b""].add(-(2**63), word * 100, time=0)
         keys = np.arange(0, 5000, 100)
 
         def read_100() -> None:

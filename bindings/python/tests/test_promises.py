@@ -49,6 +49,15 @@ def test_tables_of_format_1(old: Store, id: int) -> None:
         state.timed.at(NOON)["k"] = 0
 
 
+def test_types_of_format_1(tmp_path: Path) -> None:
+    shutil.copytree(HERE / "stores/format1", tmp_path / "copy")
+    with (
+        Store(tmp_path / "copy") as store,
+        pytest.raises(sillstore.InvalidError, match='with "key=Codec, value=Codec, time=int"'),
+    ):
+        store.table("json")
+
+
 def test_collections_and_timers_of_format_1(old: Store) -> None:
     state = State(old)
     assert (state.value["k"].get(), state.joined["k"].get()) == (2, "ab")

@@ -126,13 +126,12 @@ def test_a_name_is_only_what_it_was_made_as(store: Store) -> None:
 def test_stored_state_refuses_other_options(tmp_path: Path) -> None:
     with Store(tmp_path) as store:
         store.windows("w", Tumbling(60), Count())
-        store.table("t", value=str)[b""] = "text"
         store.checkpoint(1)
-    with Store(tmp_path) as store:
-        with pytest.raises(sillstore.InvalidError, match='"size 60", not "size 30"'):
-            store.windows("w", Tumbling(30), Count())
-        with pytest.raises(sillstore.InvalidError, match="no number"):
-            store.table("t", value=int)[b""]
+    with (
+        Store(tmp_path) as store,
+        pytest.raises(sillstore.InvalidError, match='"size 60", not "size 30"'),
+    ):
+        store.windows("w", Tumbling(30), Count())
 
 
 def test_a_reader_runs_beside_the_one_writer(store: Store, tmp_path: Path) -> None:
@@ -200,6 +199,11 @@ def test_troubles_with_the_disk(tmp_path: Path) -> None:
         (lambda s: s.table("t", time=datetime, bucket=5), TypeError, "timedelta"),
         (lambda s: s.collection("c", List), TypeError, r"List\.of"),
         (lambda s: s.collection("c", List.of(int), ttl=0), sillstore.InvalidError, "positive"),
+        (
+            lambda s: s.collection("c", List.of(int), bucket=1, ttl=1),
+            sillstore.InvalidError,
+            "one of bucket and ttl",
+        ),
         (lambda s: s.windows("w", 5, Count()), TypeError, "shape"),
         (lambda s: s.windows("w", Tumbling(0), Count()), sillstore.InvalidError, "size"),
         (lambda s: s.windows("w", Tumbling(5), Count), TypeError, "measure"),

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pytest
 import sillstore
+import sillstore._types
 from sillstore import Count, Global, PaneColumns, Sessions, Sliding, Store, Sum, Trigger, Tumbling
 from support import TALLY, crowd_out
 
@@ -217,6 +218,7 @@ def test_columns_of_one_type_of_number_are_buffers(store: Store, values: Any, dt
 def test_keys_that_are_no_ints_are_not_read_as_such(tmp_path: Path) -> None:
     with Store(tmp_path) as store:
         store.windows("w", Global(), Count()).add_many([bytes(8), b"short"], [0, 0])
+        sillstore._types.forget(store._handle, "w")  # As if it had been made from C.
         store.checkpoint(1)
     with Store(tmp_path) as store:
         windows = store.windows("w", Global(), Count(), key=int)
