@@ -10,6 +10,8 @@ import io.sill.Table;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 import java.io.File;
 import java.io.IOException;
@@ -30,17 +32,20 @@ class LeakTest {
     @TempDir Path directory;
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void tenMillionReadsAndAThousandRestoresLeaveNothing() throws Exception {
         // A leak shows in every round. A collector that falls behind shows in one.
         assertThat(kibibytesByRound(Restores.class).getMin()).isLessThan(256);
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void largeValuesDoNotWaitForTheCollector() throws Exception {
         assertThat(kibibytesByRound(LargeValues.class).getSum()).isLessThan(32 << 10);
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void importsAndWhatAStoreMustEndLeaveNothing() throws Exception {
         assertThat(kibibytesByRound(Imports.class).getMin()).isLessThan(256);
     }
@@ -62,17 +67,20 @@ class LeakTest {
         return Arrays.stream(growth, 0, ROUNDS).summaryStatistics();
     }
 
-    /** Prints how the process grew in each round, after one to warm up. */
+    /** Prints how the process grew in each round, after a few cycles to warm up. */
     private static void measure(int cyclesPerRound, Runnable cycle) throws IOException {
-        Runnable round = () -> IntStream.range(0, cyclesPerRound).forEach(each -> cycle.run());
-        round.run();
+        repeat(2 + cyclesPerRound / 10, cycle);
         long handles = descriptorsAndThreads();
         for (int count = 0; count < ROUNDS; count++) {
             long kibibytes = anonymousKibibytes();
-            round.run();
+            repeat(cyclesPerRound, cycle);
             System.out.print(anonymousKibibytes() - kibibytes + " ");
         }
         System.out.print(descriptorsAndThreads() - handles);
+    }
+
+    private static void repeat(int times, Runnable work) {
+        IntStream.range(0, times).forEach(each -> work.run());
     }
 
     private static long anonymousKibibytes() throws IOException {
@@ -155,9 +163,7 @@ class LeakTest {
                 measure(
                         10,
                         () -> {
-                            for (int cycle = 0; cycle < 10; cycle++) {
-                                cycle(source, directory.resolve("target"));
-                            }
+                            repeat(10, () -> cycle(source, directory.resolve("target")));
                             System.gc(); // These buffers are freed by the collector.
                         });
             }
