@@ -14,6 +14,8 @@ enum {
     PANES_DEFAULT = 4096
 };
 
+#define NO_GENERATION UINT64_MAX
+
 static sill_status open_state(sill_windows *windows, sill_store *store, const char *name,
                               int64_t bucket_span, sill_error *error)
 {
@@ -39,6 +41,7 @@ static sill_status set_up(sill_windows *windows, sill_store *store, const char *
     settings_describe(settings, &options, aggregate);
     TRY(claim_open(&windows->claim, store, name, settings, error));
     windows->lanes.owned = windows->claim.owned;
+    windows->lanes_generation = NO_GENERATION;
     const sill_table_options plain = SILL_TABLE_OPTIONS_INIT;
     TRY(open_part(store, name, "progress", &plain, &windows->lanes.table, error));
     TRY(open_state(windows, store, name, options.bucket_span, error));
@@ -131,12 +134,11 @@ static sill_status save_and_purge(sill_windows *windows, sill_error *error)
 static sill_status enter(sill_windows *windows, sill_error *error)
 {
     TRY(claim_enter(&windows->claim, error));
-    if (LIKELY(windows->has_lanes && windows->lanes_generation == windows->claim.generation)) {
+    if (LIKELY(windows->lanes_generation == windows->claim.generation)) {
         return SILL_OK;
     }
     const sill_status status = lanes_load(&windows->lanes, error);
-    windows->has_lanes = status == SILL_OK;
-    windows->lanes_generation = windows->claim.generation;
+    windows->lanes_generation = status == SILL_OK ? windows->claim.generation : NO_GENERATION;
     windows->slices.released = NOTHING_RELEASED;
     windows->outlook = NO_OUTLOOK;
     return status == SILL_OK ? SILL_OK : claim_leave(&windows->claim, status);
@@ -147,7 +149,9 @@ static sill_status leave(sill_windows *windows, sill_status status, sill_error *
     if (status == SILL_OK) {
         status = save_and_purge(windows, error);
     }
-    windows->has_lanes = status == SILL_OK;
+    if (status != SILL_OK) {
+        windows->lanes_generation = NO_GENERATION;
+    }
     return claim_leave(&windows->claim, status);
 }
 

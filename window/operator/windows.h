@@ -21,13 +21,12 @@ struct sill_windows {
     struct grid grid;
     sill_aggregate aggregate;
 
+    struct outlook outlook;
     struct slices slices;
     struct tracker tracker;
     struct lanes lanes;
-    bool has_lanes; /* They are as the store had them, at the generation below. */
-    uint64_t lanes_generation;
+    uint64_t lanes_generation; /* Of the store, while the lanes are as it has them. */
     struct progress *progress; /* Of the lane that is being worked on. */
-    struct outlook outlook;
 
     struct batch batch;
     sill_page rows;
