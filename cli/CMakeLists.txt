@@ -21,6 +21,10 @@ function(sill_add_manual_file path)
         COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
         COMMAND sill_cli ${ARGN} > ${file})
     cmake_path(GET path PARENT_PATH destination)
+    # Debian's zsh looks in site-functions only under /usr/local.
+    if(CMAKE_INSTALL_PREFIX STREQUAL "/usr" AND EXISTS /etc/debian_version)
+        string(REPLACE site-functions vendor-completions destination ${destination})
+    endif()
     install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DATADIR}/${destination})
 endfunction()
 if(NOT CMAKE_CROSSCOMPILING)
