@@ -10,9 +10,7 @@ import java.nio.ByteBuffer;
  * A buffer outside the heap that a read fills. It shows one key, field or value at a time, and ends
  * where that does. A host may extend it to add its own interfaces.
  */
-public class Input implements DataInput {
-    private final boolean isLocked;
-    private Block block = Block.allocate();
+public class Input extends BlockOwner implements DataInput {
     private int position;
     private int limit;
 
@@ -20,30 +18,12 @@ public class Input implements DataInput {
         this(false);
     }
 
-    /** One that is used only under a lock need not leave its old blocks to the collector. */
     Input(boolean isLocked) {
-        this.isLocked = isLocked;
-    }
-
-    final void moveTo(Block next) {
-        Block old = block;
-        block = next;
-        if (isLocked && old != next) {
-            old.memory().clean();
-        }
-    }
-
-    /** It may lose its contents. */
-    final void trim() {
-        moveTo(block.trimmed());
-    }
-
-    final Block block() {
-        return block;
+        super(isLocked);
     }
 
     final void grow(long capacity) {
-        moveTo(block.grow(capacity, 0));
+        moveTo(block().grow(capacity, 0));
     }
 
     final void show(int offset, int size) {
@@ -52,7 +32,7 @@ public class Input implements DataInput {
     }
 
     final void drainTo(ByteBuffer target, int at, int count) {
-        target.put(at, block.bytes(), position, count);
+        target.put(at, block().bytes(), position, count);
         position += count;
     }
 
@@ -63,7 +43,7 @@ public class Input implements DataInput {
     /** Takes all that is left. */
     public final byte[] readRemaining() {
         byte[] bytes = new byte[remaining()];
-        block.bytes().get(position, bytes);
+        block().bytes().get(position, bytes);
         position = limit;
         return bytes;
     }
@@ -84,7 +64,7 @@ public class Input implements DataInput {
 
     @Override
     public final void readFully(byte[] bytes, int offset, int length) throws IOException {
-        block.bytes().get(take(length), bytes, offset, length);
+        block().bytes().get(take(length), bytes, offset, length);
     }
 
     @Override
@@ -101,7 +81,7 @@ public class Input implements DataInput {
 
     @Override
     public final byte readByte() throws IOException {
-        return block.bytes().get(take(Byte.BYTES));
+        return block().bytes().get(take(Byte.BYTES));
     }
 
     @Override
@@ -111,7 +91,7 @@ public class Input implements DataInput {
 
     @Override
     public final short readShort() throws IOException {
-        return block.bytes().getShort(take(Short.BYTES));
+        return block().bytes().getShort(take(Short.BYTES));
     }
 
     @Override
@@ -126,12 +106,12 @@ public class Input implements DataInput {
 
     @Override
     public final int readInt() throws IOException {
-        return block.bytes().getInt(take(Integer.BYTES));
+        return block().bytes().getInt(take(Integer.BYTES));
     }
 
     @Override
     public final long readLong() throws IOException {
-        return block.bytes().getLong(take(Long.BYTES));
+        return block().bytes().getLong(take(Long.BYTES));
     }
 
     @Override

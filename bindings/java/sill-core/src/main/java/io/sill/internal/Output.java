@@ -10,35 +10,15 @@ import java.util.Objects;
  * A growing buffer outside the heap, which a {@link Batch} serializes into. A host may extend it to
  * add its own interfaces.
  */
-public class Output implements DataOutput {
-    private final boolean isLocked;
-    private Block block = Block.allocate();
+public class Output extends BlockOwner implements DataOutput {
     private int size;
 
     public Output() {
         this(false);
     }
 
-    /** One that is used only under a lock need not leave its old blocks to the collector. */
     Output(boolean isLocked) {
-        this.isLocked = isLocked;
-    }
-
-    final void moveTo(Block next) {
-        Block old = block;
-        block = next;
-        if (isLocked && old != next) {
-            old.memory().clean();
-        }
-    }
-
-    /** It may lose its contents. */
-    final void trim() {
-        moveTo(block.trimmed());
-    }
-
-    final Block block() {
-        return block;
+        super(isLocked);
     }
 
     /** Bytes written so far, those of earlier operations included. */
@@ -53,8 +33,8 @@ public class Output implements DataOutput {
     /** Makes room for {@code count} more bytes, and returns where they start. */
     final int claim(int count) {
         int at = size;
-        if (count > block.capacity() - at) {
-            moveTo(block.grow((long) at + count, at));
+        if (count > block().capacity() - at) {
+            moveTo(block().grow((long) at + count, at));
         }
         size = at + count;
         return at;
@@ -69,7 +49,7 @@ public class Output implements DataOutput {
     public final void write(Input input) {
         int count = input.remaining();
         int at = claim(count);
-        input.drainTo(block.bytes(), at, count);
+        input.drainTo(block().bytes(), at, count);
     }
 
     @Override
@@ -81,13 +61,13 @@ public class Output implements DataOutput {
     public final void write(byte[] bytes, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         int at = claim(length);
-        block.bytes().put(at, bytes, offset, length);
+        block().bytes().put(at, bytes, offset, length);
     }
 
     @Override
     public final void write(int value) {
         int at = claim(Byte.BYTES);
-        block.bytes().put(at, (byte) value);
+        block().bytes().put(at, (byte) value);
     }
 
     @Override
@@ -103,7 +83,7 @@ public class Output implements DataOutput {
     @Override
     public final void writeShort(int value) {
         int at = claim(Short.BYTES);
-        block.bytes().putShort(at, (short) value);
+        block().bytes().putShort(at, (short) value);
     }
 
     @Override
@@ -114,13 +94,13 @@ public class Output implements DataOutput {
     @Override
     public final void writeInt(int value) {
         int at = claim(Integer.BYTES);
-        block.bytes().putInt(at, value);
+        block().bytes().putInt(at, value);
     }
 
     @Override
     public final void writeLong(long value) {
         int at = claim(Long.BYTES);
-        block.bytes().putLong(at, value);
+        block().bytes().putLong(at, value);
     }
 
     @Override
