@@ -13,7 +13,6 @@ enum {
 /* One call's work. */
 struct intake {
     sill_windows *windows;
-
     sill_event *event;
     size_t value_offset; /* Of the event's accumulator in the batch. */
     sill_status refusal;
@@ -153,7 +152,7 @@ static sill_status count_in_slice(struct intake *intake, struct ends open, int64
                                   sill_error *error)
 {
     sill_windows *windows = intake->windows;
-    const int128 first_unreached = intake->windows->outlook.frontier.first_unreached;
+    const int128 first_unreached = windows->outlook.frontier.first_unreached;
     if (UNLIKELY(open.first < first_unreached)) {
         const int128 last_reached = first_unreached - windows->grid.slide;
         const struct ends fired = {open.first, time_min(open.last, last_reached)};
@@ -187,14 +186,14 @@ static sill_status take_in_known_slice(struct intake *intake, sill_error *error)
 static sill_status take_on_grid(struct intake *intake, sill_error *error)
 {
     const sill_windows *windows = intake->windows;
+    struct outlook *outlook = &intake->windows->outlook;
     const int64_t time = intake->event->time;
-    if (time >= intake->windows->outlook.known.start &&
-        time <= intake->windows->outlook.known.last) {
+    if (time >= outlook->known.start && time <= outlook->known.last) {
         return take_in_known_slice(intake, error);
     }
     const struct placement placement = grid_place(&windows->grid, time);
     const struct ends all = placement.ends;
-    const int128 first_unexpired = intake->windows->outlook.frontier.first_unexpired;
+    const int128 first_unexpired = outlook->frontier.first_unexpired;
     const sill_outcome outcome =
         judge(all.first <= all.last, all.first >= first_unexpired, all.last >= first_unexpired);
     const sill_status status = admit(intake, outcome, error);
@@ -205,10 +204,8 @@ static sill_status take_on_grid(struct intake *intake, sill_error *error)
     if (windows->rules.needs_tracks) {
         return count_in_tracks(intake, open, error);
     }
-    if (all.first >= intake->windows->outlook.frontier.first_unreached &&
-        !windows->slices.per_window) {
-        intake->windows->outlook.known =
-            (struct known_slice){placement.slice_start, placement.slice_last};
+    if (all.first >= outlook->frontier.first_unreached && !windows->slices.per_window) {
+        outlook->known = (struct known_slice){placement.slice_start, placement.slice_last};
     }
     return count_in_slice(intake, open, placement.slice_start, error);
 }
